@@ -1,0 +1,40 @@
+// Bundles the package into dist/. With --release it starts clean and adds the declarations.
+import { execFileSync } from "node:child_process";
+import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { rolldown } from "rolldown";
+import { entries } from "./entries.mjs";
+
+const root = fileURLToPath(new URL("..", import.meta.url));
+const dist = join(root, "dist");
+const release = process.argv.includes("--release");
+
+/** By rename, because a running test may be loading the same file. */
+export function emit(name, content) {
+  const path = join(dist, name);
+  if (existsSync(path) && readFileSync(path).equals(Buffer.from(content))) return;
+  mkdirSync(dirname(path), { recursive: true });
+  writeFileSync(`${path}.${process.pid}`, content, { mode: name === "cli.js" ? 0o755 : 0o644 });
+  renameSync(`${path}.${process.pid}`, path);
+}
+
+if (release) rmSync(dist, { recursive: true, force: true });
+
+const input = Object.entries({ ...entries, cli: "src/cli/main.ts" }).filter(([, file]) => existsSync(join(root, file)));
+const library = await rolldown({
+  cwd: root,
+  input: Object.fromEntries(input),
+  platform: "node",
+  external: /^[^./]/,
+  transform: { target: "node20" },
+});
+const { output } = await library.generate({ format: "esm", chunkFileNames: "chunks/[name]-[hash].js" });
+for (const file of output.sort((a, b) => Number(a.isEntry) - Number(b.isEntry))) emit(file.fileName, file.code);
+
+if (release) {
+  execFileSync(process.execPath, [join(root, "node_modules/typescript/bin/tsc"), "-p", "tsconfig.build.json"], {
+    cwd: root,
+    stdio: "inherit",
+  });
+}

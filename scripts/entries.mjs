@@ -1,0 +1,14 @@
+/** Each subpath of the package and its source. `index` is the package itself. */
+export const entries = {
+  index: "src/index.ts",
+  adapter: "src/adapters/index.ts",
+  builtins: "src/builtins/index.ts",
+  testing: "src/testing/index.ts",
+  otel: "src/otel/index.ts",
+  "openai-agents": "src/adapters/openai-agents/index.ts",
+  langchain: "src/adapters/langchain/index.ts",
+  langgraph: "src/adapters/langgraph/index.ts",
+  adk: "src/adapters/adk/index.ts",
+  ai: "src/adapters/ai/index.ts",
+  flue: "src/adapters/flue/index.ts",
+};

@@ -1,0 +1,51 @@
+import { Command, InvalidArgumentError } from "commander";
+
+/** 0: fine. 1: a finding. 2: bad input or usage, which a thrown `HookplaneError` also gives. */
+export const exitCodes = { ok: 0, finding: 1, usage: 2 } as const;
+
+export interface SharedFlags {
+  policy?: string;
+  store?: string;
+  json?: boolean;
+}
+
+const shared = {
+  policy: ["--policy <file>", "the policy file (default: $HOOKPLANE_POLICY, else ./hookplane.yaml)"],
+  store: [
+    "--store <location>",
+    "a SQLite path or postgres:// URL (default: $HOOKPLANE_STORE, else .hookplane/hookplane.db)",
+  ],
+  json: ["--json", "print JSON"],
+} as const;
+
+/** Starts a command with the shared flags that apply to it. */
+export function command(name: string, flags: readonly (keyof SharedFlags)[]): Command {
+  const made = new Command(name);
+  for (const flag of flags) made.option(shared[flag][0], shared[flag][1]);
+  return made;
+}
+
+export function wholeNumber(text: string): number {
+  if (!/^\d{1,15}$/.test(text)) throw new InvalidArgumentError("Give a whole number.");
+  return Number(text);
+}
+
+const unitMs = { m: 60_000, h: 3_600_000, d: 86_400_000, w: 604_800_000 };
+
+/** A moment, as an ISO date or time (UTC unless it has an offset) or an age such as `7d`. */
+export function moment(text: string): number {
+  const age = /^(\d+) ?([mhdw])$/i.exec(text.trim());
+  if (age) return Date.now() - Number(age[1]) * unitMs[age[2]?.toLowerCase() as keyof typeof unitMs];
+  const date = /^(\d{4})[-/.](\d\d?)[-/.](\d\d?)(?:[T ](\d\d:\d\d(?::\d\d(?:\.\d+)?)?) ?(Z|[+-]\d\d:?\d\d)?)?$/i.exec(
+    text.trim(),
+  );
+  if (date) {
+    const day = `${date[1]}-${date[2]?.padStart(2, "0")}-${date[3]?.padStart(2, "0")}`;
+    const time = Date.parse(`${day}T${date[4] ?? "00:00"}${date[5]?.toUpperCase() ?? "Z"}`);
+    // Date.parse rolls 30 February over into March.
+    if (!Number.isNaN(time) && new Date(day).toISOString().startsWith(day)) return time;
+  }
+  throw new InvalidArgumentError(
+    "Give a real date with the year first (2026-03-31, 2026-03-31T14:00Z) or an age (90m, 12h, 7d, 2w).",
+  );
+}

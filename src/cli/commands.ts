@@ -1,0 +1,4 @@
+import type { Command } from "commander";
+
+/** Each file's default export is its command. */
+export const commands: Record<string, () => Promise<{ default: Command }>> = {};

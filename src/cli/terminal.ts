@@ -1,0 +1,46 @@
+import { once } from "node:events";
+import { stripVTControlCharacters, styleText } from "node:util";
+import { printable } from "../core/text.js";
+
+type Style = Parameters<typeof styleText>[0];
+
+/** Colour only on a terminal. Pass users' and models' text through `plain` first. */
+export function paint(style: Style, text: string): string {
+  const colour = process.stdout.isTTY && process.stdout.hasColors();
+  return colour ? styleText(style, text, { validateStream: false }) : text;
+}
+
+/** Anyone's text as one harmless line of at most `max` characters. */
+export function plain(value: unknown, max = Number.POSITIVE_INFINITY): string {
+  const text = typeof value === "string" ? value : (JSON.stringify(value) ?? "");
+  return printable(text.length > max ? `${text.slice(0, max - 1)}…` : text);
+}
+
+/** Writes a line, and waits while the reader is behind. */
+export async function print(line = ""): Promise<void> {
+  if (!process.stdout.write(`${line}\n`)) await once(process.stdout, "drain");
+}
+
+/** JSON leaves C1 and bidirectional controls as they are, and a terminal would obey them. */
+export function jsonText(value: unknown, indent?: number): string {
+  return JSON.stringify(value, null, indent).replace(
+    /[\u007f-\u009f\u202a-\u202e\u2066-\u2069]/g,
+    (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`,
+  );
+}
+
+export function printJson(value: unknown): Promise<void> {
+  return print(jsonText(value, 2));
+}
+
+/** Aligned columns. A heading that starts with `>` is aligned right. */
+export function table(headings: readonly string[], rows: readonly (readonly string[])[]): string {
+  const width = (cell: string) => stripVTControlCharacters(cell).length;
+  const all = [headings.map((heading) => paint("dim", heading.replace(/^>/, ""))), ...rows];
+  const widths = headings.map((_, at) => all.reduce((most, row) => Math.max(most, width(row[at] ?? "")), 0));
+  const pad = (cell: string, at: number) => {
+    const gap = " ".repeat((widths[at] ?? 0) - width(cell));
+    return headings[at]?.startsWith(">") ? gap + cell : cell + gap;
+  };
+  return all.map((row) => row.map(pad).join("  ").trimEnd()).join("\n");
+}

@@ -1,0 +1,116 @@
+import { HookplaneError } from "./errors.js";
+import type { EventFields, EventType, eventMap, Message, ToolArgs, ToolDefinition } from "./events.js";
+
+/** Registered, so that a policy module which loads its own copy of the package still counts. */
+const brand: unique symbol = Symbol.for("hookplane.decision");
+
+interface Branded<Kind extends string> {
+  readonly [brand]: true;
+  readonly kind: Kind;
+}
+export interface Allow extends Branded<"allow"> {}
+export interface Deny extends Branded<"deny"> {
+  readonly reason: string;
+  readonly halt: boolean;
+}
+export interface Ask extends Branded<"ask"> {
+  readonly reason: string;
+}
+export interface Block extends Branded<"block"> {
+  readonly reason: string;
+}
+export interface Inject extends Branded<"inject"> {
+  readonly text: string;
+}
+export interface Rewrite<Fields = object> extends Branded<"rewrite"> {
+  readonly fields: Fields;
+}
+export interface Respond<Fields = object> extends Branded<"respond"> {
+  readonly fields: Fields;
+}
+export type Decision = Allow | Deny | Ask | Block | Inject | Rewrite | Respond;
+
+/** A call that a hook makes up needs no id: it is given one. */
+interface ProposedCall {
+  tool: string;
+  args?: unknown;
+  callId?: string;
+}
+
+interface Replacements {
+  input: unknown;
+  instructions: string | undefined;
+  messages: readonly Message[];
+  tools: readonly ToolDefinition[];
+  text: string;
+  toolCalls: readonly ProposedCall[];
+  args: unknown;
+  result: unknown;
+  output: unknown;
+}
+
+type Spec<T extends EventType> = (typeof eventMap)[T];
+/** Other events' fields are `never`, so that naming one fails to compile. */
+type Only<Keys> = { [K in keyof Replacements]?: K extends Keys ? Replacements[K] : never };
+type IfAny<Keys, Then> = [Keys] extends [never] ? never : Then;
+
+export type TransformDecision<T extends EventType> = T extends EventType
+  ?
+      | Allow
+      | IfAny<Spec<T>["rewrite"][number], Rewrite<Only<Spec<T>["rewrite"][number]>>>
+      | IfAny<Spec<T>["respond"][number], Respond<Only<Spec<T>["respond"][number]>>>
+      | (Spec<T>["inject"] extends true ? Inject : never)
+  : never;
+
+export type GuardDecision<T extends EventType> = Allow | Extract<Decision, { kind: Spec<T>["guard"][number] }>;
+
+/** The events that a guard can sit on. */
+export type GuardedEvent = {
+  [T in keyof EventFields<ToolArgs>]: IfAny<Spec<T>["guard"][number], T>;
+}[EventType];
+
+const allowed: Allow = Object.freeze({ [brand]: true as const, kind: "allow" });
+
+/** No objection. It never skips another hook. */
+export function allow(): Allow {
+  return allowed;
+}
+
+/** The action does not happen. With `halt`, a denied tool or handoff ends the run too. */
+export function deny(reason: string, options?: { halt?: boolean }): Deny {
+  return { [brand]: true, kind: "deny", reason: text("deny", reason), halt: options?.halt === true };
+}
+
+/** The action needs a person's approval. */
+export function ask(reason: string): Ask {
+  return { [brand]: true, kind: "ask", reason: text("ask", reason) };
+}
+
+/** The agent may not finish yet: it reads the message and goes on. */
+export function block(message: string): Block {
+  return { [brand]: true, kind: "block", reason: text("block", message) };
+}
+
+/** Adds context to the model's instructions, for the span that is starting. */
+export function inject(context: string): Inject {
+  return { [brand]: true, kind: "inject", text: text("inject", context) };
+}
+
+/** Replaces these fields of the event. */
+export function rewrite<Fields extends Partial<Replacements>>(fields: Fields): Rewrite<Fields> {
+  return { [brand]: true, kind: "rewrite", fields };
+}
+
+/** Answers without calling the model, tool or agent. Guards still judge it. */
+export function respond<Fields extends Partial<Replacements>>(fields: Fields): Respond<Fields> {
+  return { [brand]: true, kind: "respond", fields };
+}
+
+export function isDecision(value: unknown): value is Decision {
+  return typeof value === "object" && value !== null && (value as Partial<Allow>)[brand] === true;
+}
+
+function text(name: string, value: unknown): string {
+  if (typeof value === "string") return value;
+  throw new HookplaneError("invalid_decision", `${name}() takes a string, such as ${name}("Say why.").`);
+}

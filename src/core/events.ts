@@ -1,0 +1,275 @@
+export type Json = null | boolean | number | string | Json[] | { [key: string]: Json };
+export type Tags = Readonly<Record<string, string>>;
+export type ToolArgs = Record<string, unknown>;
+export type MaybePromise<T> = T | Promise<T>;
+
+/** Input includes cached tokens and output includes reasoning. What is unknown is absent. */
+export interface Usage {
+  inputTokens?: number;
+  outputTokens?: number;
+  cacheReadTokens?: number;
+  cacheWriteTokens?: number;
+  /** The part of `cacheWriteTokens` that is kept for an hour, which costs more. */
+  cacheWrite1hTokens?: number;
+  reasoningTokens?: number;
+  /** Audio has its own prices. Each is a part of the count that it is named after. */
+  inputAudioTokens?: number;
+  cacheReadAudioTokens?: number;
+  outputAudioTokens?: number;
+}
+
+export interface TextPart {
+  type: "text";
+  content: string;
+}
+export interface ToolCallPart {
+  type: "tool_call";
+  id: string;
+  name: string;
+  arguments: unknown;
+}
+export interface ToolResponsePart {
+  type: "tool_call_response";
+  id: string;
+  response: unknown;
+}
+/** Content that Hookplane does not model. A rewrite that keeps the part keeps the content. */
+export interface OpaquePart {
+  type: "reasoning" | "blob" | "uri" | "file" | "other";
+  [key: string]: unknown;
+}
+export type Part = TextPart | ToolCallPart | ToolResponsePart | OpaquePart;
+
+/** After OpenTelemetry's GenAI message schema. */
+export interface Message {
+  role: "system" | "user" | "assistant" | "tool" | (string & {});
+  parts: readonly Part[];
+}
+
+export interface ToolDefinition {
+  name: string;
+  description?: string;
+  /** JSON Schema. */
+  parameters?: unknown;
+}
+
+export interface ToolCall {
+  callId: string;
+  tool: string;
+  args: unknown;
+}
+
+export const statuses = [
+  "ok",
+  "error",
+  "denied",
+  "pending",
+  "withheld",
+  "answered",
+  "aborted",
+  "paused",
+  "blocked",
+  "unknown",
+] as const;
+/** May gain members in a later release. */
+export type Status = (typeof statuses)[number];
+
+export interface ErrorInfo {
+  name: string;
+  message: string;
+  code?: string;
+}
+
+export interface CommonFields {
+  sessionId: string;
+  runId: string;
+  /** Rises within a run, from 0, in the order in which events began. */
+  seq: number;
+  /** Milliseconds since the Unix epoch. */
+  time: number;
+  /** Shared by a start and its end. */
+  spanId: string;
+  parentSpanId?: string;
+  framework: string;
+  agent: string;
+  tags: Tags;
+}
+
+export interface EndFields {
+  status: Status;
+  /** Absent only where an imported trace or a crash leaves it unknown. */
+  durationMs?: number;
+  error?: ErrorInfo;
+}
+
+export interface ModelRequest {
+  provider?: string;
+  model: string;
+  instructions?: string;
+  messages: readonly Message[];
+  tools: readonly ToolDefinition[];
+}
+
+export interface ModelReply {
+  text: string;
+  toolCalls: readonly ToolCall[];
+  finishReason?: string;
+  usage?: Usage;
+}
+
+export interface EventFields<Args = ToolArgs> {
+  run_start: { input: unknown; resumedFrom?: string };
+  agent_start: { input: unknown };
+  llm_start: ModelRequest;
+  llm_end: EndFields &
+    ModelReply & {
+      provider?: string;
+      /** The model that was asked for, so that one matcher fits a start and its end. */
+      model: string;
+      /** The model that the provider says it served, where that differs. */
+      responseModel?: string;
+      costUsd?: number;
+      firstTokenMs?: number;
+    };
+  tool_start: { tool: string; callId: string; args: Args };
+  tool_end: EndFields & { tool: string; callId: string; args: Args; result: unknown };
+  handoff: { from: string; to: string };
+  stop: { output: unknown; continuations: number };
+  agent_end: EndFields & { output: unknown };
+  run_end: EndFields & { output: unknown; usage?: Usage; costUsd?: number; unpricedCalls?: number };
+}
+
+/** May gain members in a later release. */
+export type EventType = keyof EventFields;
+
+export type HookEvent<T extends EventType = EventType, Args = ToolArgs> = T extends EventType
+  ? Readonly<{ type: T } & CommonFields & EventFields<Args>[T]>
+  : never;
+
+interface EventSpec<T extends EventType> {
+  fields: readonly (keyof EventFields[T])[];
+  /** The fields that hold content, which `capture: "metadata"` leaves out of the record. */
+  payloads: readonly (keyof EventFields[T])[];
+  rewrite: readonly (keyof EventFields[T])[];
+  respond: readonly string[];
+  inject: boolean;
+  guard: readonly ("deny" | "ask" | "block")[];
+}
+
+const end = ["status", "durationMs", "error"] as const;
+
+export const commonFields = [
+  "type",
+  "sessionId",
+  "runId",
+  "seq",
+  "time",
+  "spanId",
+  "parentSpanId",
+  "framework",
+  "agent",
+  "tags",
+] as const;
+
+/** The one source for what each event holds and allows: types, checks and docs all follow it. */
+export const eventMap = {
+  run_start: {
+    fields: ["input", "resumedFrom"],
+    payloads: ["input"],
+    rewrite: ["input"],
+    respond: [],
+    inject: true,
+    guard: ["deny", "ask"],
+  },
+  agent_start: {
+    fields: ["input"],
+    payloads: ["input"],
+    rewrite: [],
+    respond: ["output"],
+    inject: true,
+    guard: ["deny", "ask"],
+  },
+  llm_start: {
+    fields: ["provider", "model", "instructions", "messages", "tools"],
+    payloads: ["instructions", "messages", "tools"],
+    rewrite: ["instructions", "messages", "tools"],
+    respond: ["text", "toolCalls"],
+    inject: true,
+    guard: ["deny", "ask"],
+  },
+  llm_end: {
+    fields: [
+      "provider",
+      "model",
+      "responseModel",
+      "text",
+      "toolCalls",
+      "finishReason",
+      "usage",
+      "costUsd",
+      "firstTokenMs",
+      ...end,
+    ],
+    payloads: ["text", "toolCalls"],
+    rewrite: ["text", "toolCalls"],
+    respond: [],
+    inject: false,
+    guard: ["deny"],
+  },
+  tool_start: {
+    fields: ["tool", "callId", "args"],
+    payloads: ["args"],
+    rewrite: ["args"],
+    respond: ["result"],
+    inject: false,
+    guard: ["deny", "ask"],
+  },
+  tool_end: {
+    fields: ["tool", "callId", "args", "result", ...end],
+    payloads: ["args", "result"],
+    rewrite: ["result"],
+    respond: [],
+    inject: false,
+    guard: ["deny"],
+  },
+  handoff: {
+    fields: ["from", "to"],
+    payloads: [],
+    rewrite: [],
+    respond: [],
+    inject: false,
+    guard: ["deny", "ask"],
+  },
+  stop: {
+    fields: ["output", "continuations"],
+    payloads: ["output"],
+    rewrite: [],
+    respond: [],
+    inject: false,
+    guard: ["block", "deny", "ask"],
+  },
+  agent_end: {
+    fields: ["output", ...end],
+    payloads: ["output"],
+    rewrite: [],
+    respond: [],
+    inject: false,
+    guard: [],
+  },
+  run_end: {
+    fields: ["output", "usage", "costUsd", "unpricedCalls", ...end],
+    payloads: ["output"],
+    rewrite: [],
+    respond: [],
+    inject: false,
+    guard: [],
+  },
+} as const satisfies { [T in EventType]: EventSpec<T> };
+
+export const eventTypes = Object.keys(eventMap) as readonly EventType[];
+
+/** Whether events of this type carry the field, their own or a common one. */
+export function hasField(type: EventType, field: string): boolean {
+  const fields: readonly string[] = [...commonFields, ...eventMap[type].fields];
+  return fields.includes(field);
+}

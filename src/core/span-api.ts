@@ -1,0 +1,150 @@
+import type { HandoffOutcome, RawReply, RunOptions, ToolOutcome } from "./api.js";
+import type { HookplaneError } from "./errors.js";
+import type { MaybePromise, Message, ModelReply, ModelRequest, Status, Tags, ToolDefinition } from "./events.js";
+
+/**
+ * The runner's machinery, with each start and end as a call of its own, for frameworks that
+ * report them apart.
+ *
+ * - A start or end throws only if the run must end: it throws `run.failure`, or the abort
+ *   reason. A start that throws has already ended its span.
+ * - Ending a span twice does nothing more, and ending one ends what is still open inside it.
+ * - With synchronous hooks, calls return without a promise. Always `await` them.
+ */
+
+/** For an event that happened earlier or elsewhere. */
+export interface Timing {
+  /** Milliseconds since the epoch. */
+  time?: number;
+}
+
+export interface StartOptions extends Timing {
+  /** Chooses the span's id. For a run, it is the run's id too. */
+  spanId?: string;
+  /** The start was already judged and recorded by another process: emit nothing for it. */
+  reopen?: boolean;
+  /** The host prompts its own user, so `ask` admits the action and sets `asked` on its span. */
+  hostAsks?: boolean;
+}
+
+/** No status means `ok`, or with an error `aborted` if the run was, else `error`. */
+export interface Ending extends Timing {
+  output?: unknown;
+  error?: unknown;
+  status?: Status;
+}
+
+export interface EnterOptions extends RunOptions, StartOptions {
+  framework: string;
+  /** The framework's own conversation id. `sessionId` and `hooks.session` both come before it. */
+  conversationId?: string;
+  /** Finds the paused run, its session and its tags, where the framework's state cannot hold them. */
+  resumeKey?: string;
+  /** With `reopen`: the next `seq`. */
+  seq?: number;
+}
+
+export interface Span {
+  readonly spanId: string;
+  readonly run: RunSpan;
+  readonly ended: boolean;
+  /** With `hostAsks`: the reason for which the host must ask. */
+  readonly asked?: string;
+  /** Runs `fn` so that an agent which starts inside it joins this run, under this span. */
+  within<T>(fn: () => T): T;
+}
+
+export interface AgentParent extends Span {
+  /** A nested agent, or under a run its first agent. */
+  startAgent(start: { agent: string; input?: unknown }, options?: StartOptions): MaybePromise<AgentSpan>;
+}
+
+export interface RunSpan extends AgentParent {
+  /** False for an agent that has joined an outer run: it has no run events and no stop gate. */
+  readonly root: boolean;
+  readonly runId: string;
+  readonly sessionId: string;
+  readonly tags: Tags;
+  /** After any rewrite. */
+  readonly input: unknown;
+  readonly inputChanged: boolean;
+  /** Model calls get these by themselves. They are here for hosts that show no model calls. */
+  readonly injected: readonly string[];
+  /** Aborted when the caller aborts or a hook ends the run. */
+  readonly signal: AbortSignal;
+  /** Why a hook ended the run. Frameworks swallow and wrap errors: throw this one to the caller. */
+  readonly failure: HookplaneError | undefined;
+  /** Fails closed: ends the run because a decision cannot be carried out. Gives the error to throw. */
+  fail(message: string): HookplaneError;
+  /** Warns once for each transform or guard that matches what this adapter cannot enforce. */
+  cannotEnforce(what: { event: string; tool?: string; why: string }): void;
+  /**
+   * Resolves once the run's records are durable, and never rejects. With status `paused`, give
+   * the keys under which `resumeKey` should find this run.
+   */
+  end(ending?: Ending & { resumeKeys?: readonly string[] }): Promise<void>;
+}
+
+export interface LlmStart {
+  provider?: string;
+  model: string;
+  instructions?: string;
+  /** A function is called only if something reads the value. */
+  messages?: readonly Message[] | (() => readonly Message[]);
+  tools?: readonly ToolDefinition[] | (() => readonly ToolDefinition[]);
+}
+
+export interface ToolStart {
+  tool: string;
+  callId?: string;
+  args?: unknown;
+}
+
+export interface AgentSpan extends AgentParent {
+  readonly name: string;
+  readonly injected: readonly string[];
+  /** A hook answered for the agent. Do not run it: end it with this output. */
+  readonly answer?: { output: unknown };
+  /** Whether a transform or guard applies to this agent's `stop`. Never in a joined run. */
+  readonly gated: boolean;
+  startLlm(request: LlmStart, options?: StartOptions): MaybePromise<LlmSpan>;
+  startTool(call: ToolStart, options?: StartOptions): MaybePromise<ToolSpan>;
+  /** Records a tool that the provider has already run. */
+  hostedTool(call: ToolStart & { result?: unknown }): void;
+  /** Judges and records the move. If it is `ok`, end this agent and start the next with `run.startAgent`. */
+  handoff(move: { to: string }, options?: StartOptions): MaybePromise<HandoffOutcome & { asked?: string }>;
+  /** Gives nothing if the run may finish, else the message to go on with. In a joined run it does nothing. */
+  stop(draft: { output?: unknown }, options?: StartOptions): MaybePromise<{ message: string } | undefined>;
+  end(ending?: Ending): MaybePromise<void>;
+}
+
+export interface LlmSpan extends Span {
+  /**
+   * What differs from the request that was given, injected context included; undefined if nothing.
+   * A message or part that a hook kept or spread keeps its symbol-keyed properties by reference,
+   * so an adapter can hang the framework's own object on it.
+   */
+  readonly changes: Partial<Pick<ModelRequest, "instructions" | "messages" | "tools">> | undefined;
+  /** A hook answered. Do not call the model: give this to `end`. */
+  readonly answer?: ModelReply;
+  /** A transform or guard will judge the reply, so a stream must be held until `end`. */
+  readonly held: boolean;
+  firstToken(): void;
+  /** Gives the reply to use. `changed` tells whether it differs from the one given. */
+  end(reply: RawReply, options?: Timing): MaybePromise<ModelReply & { changed: boolean }>;
+  /** The call failed or was cut short. Never throws. `reply` is what had arrived. */
+  fail(ending: Ending & { reply?: RawReply }): MaybePromise<void>;
+}
+
+export interface ToolSpan extends AgentParent {
+  /** Set if the tool must not run: it was denied, is pending or was answered. The span has ended. */
+  readonly outcome: ToolOutcome | undefined;
+  /** The arguments to run it with. */
+  readonly args: unknown;
+  readonly argsChanged: boolean;
+  /**
+   * With an `error`, `result` is the text that the framework would show the model, and defaults
+   * to the error's message. `changed` tells whether the model must read something else.
+   */
+  end(ending: Omit<Ending, "output"> & { result?: unknown }): MaybePromise<ToolOutcome & { changed: boolean }>;
+}

@@ -1,0 +1,123 @@
+import type { EventType, Json, Tags } from "./events.js";
+import type { AnyRecord, StoredRecord } from "./record.js";
+
+/**
+ * State, counts and kept values are rows in named scopes. The store gives them no meaning, with
+ * one exception: `prune` drops a scope with the session that wrote it, unless its name starts
+ * with `shared/`. Scope names and keys are well-formed text without NUL.
+ */
+export type Change =
+  /** `set: null` removes the row. The value is JSON text. */
+  | { scope: string; key: string; set: string | null }
+  /** Adds to a number, which starts from 0 and reads back as JSON text. */
+  | { scope: string; key: string; add: number };
+
+/** Holds if the row's JSON text is `value`, or the row is absent and `value` is null. */
+export interface Expectation {
+  scope: string;
+  key: string;
+  value: string | null;
+}
+
+/** What one event writes: all of it or none of it. */
+export interface Commit {
+  sessionId: string;
+  expect?: readonly Expectation[];
+  changes?: readonly Change[];
+  records?: readonly AnyRecord[];
+}
+
+/** `duplicate`: its first record is already stored, so nothing of it was applied again. */
+export type CommitResult = "applied" | "conflict" | "duplicate";
+
+export interface ScopeRows {
+  /** Give it as `after` to read only what has changed since. */
+  version: number;
+  /** Removed rows come back with a null value when `after` is above 0. */
+  rows: readonly { key: string; value: string | null }[];
+}
+
+export interface ApprovalAnswer {
+  by: string;
+  note?: string;
+  via: string;
+  at: number;
+}
+
+export interface ApprovalRequest {
+  id: string;
+  sessionId: string;
+  runId: string;
+  /** The span whose start waits for the answer. */
+  spanId: string;
+  event: EventType;
+  framework: string;
+  agent: string;
+  tags: Tags;
+  tool?: string;
+  callId?: string;
+  /** Masked. For an event other than `tool_start`, the fields that were judged. */
+  args: Json;
+  /** Whether masking or conversion to JSON changed `args`, so that `execute` needs the real ones. */
+  masked: boolean;
+  /** Of the session, the action and its final arguments. */
+  fingerprint: string;
+  reason: string;
+  /** Every hook that asked. The approval satisfies these and no others. */
+  asks: readonly { hook: string; reason: string }[];
+  /** The hash of the policy in force. */
+  policy?: string;
+  createdAt: number;
+  expiresAt: number;
+  /** A store never writes `expired`: readers derive it from `expiresAt`. */
+  status: "open" | "approved" | "rejected" | "expired";
+  answer?: ApprovalAnswer;
+  /** When the answer took effect. It does so once. */
+  usedAt?: number;
+  /** 1 when new, and one more with each change. */
+  revision: number;
+}
+
+export interface ApprovalFilter {
+  id?: string;
+  sessionId?: string;
+  runId?: string;
+  fingerprint?: string;
+  status?: "open" | "approved" | "rejected";
+  /** Only requests whose `expiresAt` is later than this. */
+  liveAt?: number;
+  limit?: number;
+}
+
+export interface ApprovalTable {
+  /** Newest first. */
+  findApprovals(filter: ApprovalFilter): Promise<ApprovalRequest[]>;
+  /** Saves it only if the stored revision is one less (none, for revision 1). */
+  saveApproval(request: ApprovalRequest): Promise<boolean>;
+}
+
+export interface RecordFilter {
+  sessionId?: string;
+  runId?: string;
+  type?: string | readonly string[];
+  agent?: string;
+  tool?: string;
+  /** Milliseconds since the epoch: `since` is inclusive and `until` is not. */
+  since?: number;
+  until?: number;
+}
+
+/** What the engine needs of a store. Every failure rejects with a `HookplaneError` of code `store`. */
+export interface Store extends ApprovalTable {
+  /** `HOOKPLANE_AUDIT_KEY`, else the random key that was made with the store. */
+  readonly fingerprintKey: string;
+  /**
+   * Applies the commits in order, in one durable transaction. Each sees those before it, and
+   * one that conflicts does not stop the rest.
+   */
+  write(commits: readonly Commit[]): Promise<CommitResult[]>;
+  read(scope: string, after?: number): Promise<ScopeRows>;
+  /** In cursor order. No record ever appears later with a cursor below one already returned. */
+  records(filter: RecordFilter & { after?: number; limit: number }): Promise<StoredRecord[]>;
+  close(): Promise<void>;
+}
