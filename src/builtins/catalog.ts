@@ -1,0 +1,20 @@
+import type { Plugin } from "../core/api.js";
+import type { OptionsSchema } from "./shared/options.js";
+
+export interface Builtin {
+  /** A strict object. It includes name, shadow, order, timeoutMs, onError and the matchers. */
+  options: OptionsSchema;
+  /** Checks the options again, and those that depend on each other: it throws code `invalid_option`. */
+  create(options?: unknown): Plugin;
+}
+
+function entry(options: OptionsSchema, create: (options: never) => Plugin): Builtin {
+  return { options, create: create as Builtin["create"] };
+}
+
+/** By the name that a policy's `use` gives. Each entry loads only its own built-in. */
+export const catalog: Readonly<Record<string, () => Promise<Builtin>>> = {
+  truncate: () => import("./truncate.js").then((it) => entry(it.schema, it.truncate)),
+  budget: () => import("./budget.js").then((it) => entry(it.schema, it.budget)),
+  "rate-limit": () => import("./rate-limit.js").then((it) => entry(it.schema, it.rateLimit)),
+};
