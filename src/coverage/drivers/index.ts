@@ -1,0 +1,6 @@
+import type { DriverEntry } from "../driver.js";
+
+/** Each file's default export is its driver. */
+export const drivers: readonly DriverEntry[] = [
+  // One entry for each framework, in the order of the table.
+];

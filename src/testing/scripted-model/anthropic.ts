@@ -1,0 +1,126 @@
+import type { Message, Part } from "../../core/events.js";
+import {
+  type Answer,
+  argumentText,
+  contentText,
+  type Dialect,
+  type Frame,
+  halves,
+  refuseUnless,
+  resultMessage,
+  splitInstructions,
+  textPart,
+  typed,
+  type Wire,
+} from "./dialect.js";
+
+function readBlock(block: Wire): Part {
+  if (block.type === "tool_use") return { type: "tool_call", id: block.id, name: block.name, arguments: block.input };
+  if (block.type === "thinking") refuseUnless(block.signature, "A thinking block has lost its signature.");
+  if (block.type !== "text") return { type: block.type === "thinking" ? "reasoning" : "other", raw: block };
+  refuseUnless(block.text, "Text content blocks must be non-empty.");
+  return textPart(block.text);
+}
+
+/** Tool results share a user message with text, and must come first in it. */
+function readMessage({ role, content }: Wire): Message[] {
+  const blocks: Wire[] = typeof content === "string" ? [{ type: "text", text: content }] : content;
+  refuseUnless(blocks.length > 0, "Every message must have content.");
+  const messages: Message[] = [];
+  let parts: Part[] | undefined;
+  for (const block of blocks) {
+    if (block.type === "tool_result") {
+      messages.push(resultMessage(block.tool_use_id, contentText(block.content)));
+    } else if (parts) {
+      parts.push(readBlock(block));
+    } else {
+      parts = [readBlock(block)];
+      messages.push({ role, parts });
+    }
+  }
+  return messages;
+}
+
+function blocksOf({ id, reasoning, chunks, calls }: Answer): Wire[] {
+  return [
+    ...(reasoning === undefined ? [] : [{ type: "thinking", thinking: reasoning, signature: `signature-${id}` }]),
+    ...(chunks.length > 0 ? [{ type: "text", text: chunks.join("") }] : []),
+    ...calls.map(({ callId, tool, args }) => ({ type: "tool_use", id: callId, name: tool, input: args })),
+  ];
+}
+
+/** Anthropic counts cached tokens apart from the input. */
+function usageOf({ usage }: Answer) {
+  if (!usage) return undefined;
+  const { cacheReadTokens: read = 0, cacheWriteTokens: written = 0, cacheWrite1hTokens: forAnHour = 0 } = usage;
+  return {
+    input_tokens: usage.inputTokens - read - written,
+    output_tokens: usage.outputTokens,
+    cache_read_input_tokens: read,
+    cache_creation_input_tokens: written,
+    cache_creation: { ephemeral_5m_input_tokens: written - forAnHour, ephemeral_1h_input_tokens: forAnHour },
+  };
+}
+
+function whole(answer: Answer) {
+  return {
+    id: `msg_${answer.id}`,
+    type: "message",
+    role: "assistant",
+    model: answer.model,
+    content: blocksOf(answer),
+    stop_reason: answer.calls.length > 0 ? "tool_use" : "end_turn",
+    stop_sequence: null,
+    usage: usageOf(answer),
+  };
+}
+
+function* blockFrames(block: Wire, index: number, chunks: readonly string[]): Generator<Frame> {
+  const start = (empty: object) => typed("content_block_start", { index, content_block: { ...block, ...empty } });
+  const delta = (type: string, fields: object) =>
+    typed("content_block_delta", { index, delta: { type, ...fields } }, type === "text_delta");
+  if (block.type === "text") {
+    yield start({ text: "" });
+    for (const text of chunks) yield delta("text_delta", { text });
+  } else if (block.type === "thinking") {
+    yield start({ thinking: "", signature: "" });
+    yield delta("thinking_delta", { thinking: block.thinking });
+    yield delta("signature_delta", { signature: block.signature });
+  } else {
+    yield start({ input: {} });
+    for (const piece of halves(argumentText(block.input))) yield delta("input_json_delta", { partial_json: piece });
+  }
+  yield typed("content_block_stop", { index });
+}
+
+export const anthropic: Dialect = {
+  read(body) {
+    refuseUnless(body.max_tokens > 0, "max_tokens is required.");
+    return {
+      model: body.model,
+      stream: body.stream === true,
+      ...splitInstructions(body.messages.flatMap(readMessage), contentText(body.system)),
+      tools: (body.tools ?? []).map(({ name, description, input_schema: parameters }: Wire) => ({
+        name,
+        description,
+        parameters,
+      })),
+    };
+  },
+
+  whole,
+
+  *frames(answer) {
+    const { content, stop_reason, usage, ...message } = whole(answer);
+    const early = usage && { ...usage, output_tokens: 1 };
+    yield typed("message_start", { message: { ...message, content: [], stop_reason: null, usage: early } });
+    for (const [index, block] of content.entries()) yield* blockFrames(block, index, answer.chunks);
+    yield typed("message_delta", { delta: { stop_reason, stop_sequence: null }, usage });
+    yield typed("message_stop");
+  },
+
+  error: (status, message) => ({
+    type: "error",
+    error: { type: status < 500 ? "invalid_request_error" : "api_error", message },
+  }),
+};

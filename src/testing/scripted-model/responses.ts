@@ -1,0 +1,145 @@
+import type { Message, ToolDefinition } from "../../core/events.js";
+import {
+  type Answer,
+  argumentText,
+  callPart,
+  contentParts,
+  contentText,
+  type Dialect,
+  type Frame,
+  halves,
+  openAiError,
+  refuseUnless,
+  resultMessage,
+  splitInstructions,
+  typed,
+  type Wire,
+} from "./dialect.js";
+
+function readItem(item: Wire): Message {
+  switch (item.type ?? "message") {
+    case "message":
+      return { role: item.role, parts: contentParts(item.content) };
+    case "function_call":
+      refuseUnless(!item.id || item.id.startsWith("fc"), `The id of a function call must begin with "fc": ${item.id}.`);
+      return { role: "assistant", parts: [callPart(item.call_id, item.name, item.arguments)] };
+    case "custom_tool_call":
+      return { role: "assistant", parts: [callPart(item.call_id, item.name, item.input)] };
+    case "function_call_output":
+    case "custom_tool_call_output":
+      return resultMessage(item.call_id, contentText(item.output));
+    default:
+      return { role: "assistant", parts: [{ type: item.type === "reasoning" ? "reasoning" : "other", raw: item }] };
+  }
+}
+
+function readTool({ type, name, description, parameters, tools }: Wire): ToolDefinition[] {
+  return type === "namespace" ? tools.flatMap(readTool) : [{ name: name ?? type, description, parameters }];
+}
+
+/** The declaration decides the form of a call: free-form tools take text, and some sit in a namespace. */
+function callItem({ tool, args, callId }: Answer["calls"][number], id: string, declared: Wire[]): Wire {
+  const namespace = declared.find((group) => group.tools?.some((member: Wire) => member.name === tool))?.name;
+  const call = { call_id: callId, name: tool, namespace, status: "completed" };
+  return declared.some(({ type, name }) => type === "custom" && name === tool)
+    ? { type: "custom_tool_call", id: `ctc_${id}`, ...call, input: argumentText(args) }
+    : { type: "function_call", id: `fc_${id}`, ...call, arguments: argumentText(args) };
+}
+
+function outputOf({ id, reasoning, items, chunks, calls }: Answer, body: Wire): Wire[] {
+  const output: Wire[] = [];
+  if (reasoning !== undefined) {
+    const summary = [{ type: "summary_text", text: reasoning }];
+    output.push({ type: "reasoning", id: `rs_${id}`, summary, encrypted_content: `signature-${id}` });
+  }
+  output.push(...items);
+  if (chunks.length > 0 || calls.length === 0) {
+    const content = [{ type: "output_text", text: chunks.join(""), annotations: [] }];
+    output.push({ type: "message", id: `msg_${id}`, role: "assistant", status: "completed", content });
+  }
+  return [...output, ...calls.map((call, at) => callItem(call, `${id}_${at}`, body.tools ?? []))];
+}
+
+function usageOf({ usage }: Answer) {
+  if (!usage) return null;
+  return {
+    input_tokens: usage.inputTokens,
+    output_tokens: usage.outputTokens,
+    total_tokens: usage.inputTokens + usage.outputTokens,
+    input_tokens_details: { cached_tokens: usage.cacheReadTokens ?? 0 },
+    output_tokens_details: { reasoning_tokens: usage.reasoningTokens ?? 0 },
+  };
+}
+
+function* itemFrames(item: Wire, index: number, chunks: readonly string[]): Generator<Frame> {
+  const at = { item_id: item.id, output_index: index };
+  const added = (empty: object) =>
+    typed("response.output_item.added", { output_index: index, item: { ...item, ...empty } });
+  if (item.type === "message") {
+    const [part] = item.content;
+    const inPart = { ...at, content_index: 0 };
+    yield added({ status: "in_progress", content: [] });
+    yield typed("response.content_part.added", { ...inPart, part: { ...part, text: "" } });
+    for (const delta of chunks) yield typed("response.output_text.delta", { ...inPart, delta, logprobs: [] }, true);
+    yield typed("response.output_text.done", { ...inPart, text: part.text, logprobs: [] });
+    yield typed("response.content_part.done", { ...inPart, part });
+  } else if (item.type === "function_call") {
+    yield added({ status: "in_progress", arguments: "" });
+    for (const delta of halves(item.arguments)) yield typed("response.function_call_arguments.delta", { ...at, delta });
+    yield typed("response.function_call_arguments.done", { ...at, name: item.name, arguments: item.arguments });
+  } else {
+    yield added({});
+  }
+  yield typed("response.output_item.done", { output_index: index, item });
+}
+
+/** One for each server, since this API remembers earlier responses, conversations and items. */
+export function responses(): Dialect {
+  const histories = new Map<string, Wire[]>();
+  const stored = new Map<string, Wire>();
+  const conversationOf = (body: Wire) => body.conversation?.id ?? body.conversation;
+
+  function resolve(item: Wire): Wire {
+    if (item.type !== "item_reference") return item;
+    refuseUnless(stored.has(item.id), `Item with id '${item.id}' not found.`);
+    return stored.get(item.id);
+  }
+
+  function inputOf(body: Wire): Wire[] {
+    const previous = body.previous_response_id;
+    refuseUnless(!previous || histories.has(previous), `Previous response with id '${previous}' not found.`);
+    const input = typeof body.input === "string" ? [{ role: "user", content: body.input }] : body.input;
+    return [...(histories.get(previous ?? conversationOf(body)) ?? []), ...input.map(resolve)];
+  }
+
+  function whole(answer: Answer, body: Wire) {
+    const id = `resp_${answer.id}`;
+    const output = outputOf(answer, body);
+    const history = [...inputOf(body), ...output];
+    histories.set(conversationOf(body) ?? id, history);
+    for (const item of output) stored.set(item.id, item);
+    const { model } = answer;
+    return { id, object: "response", created_at: 1, status: "completed", model, output, usage: usageOf(answer) };
+  }
+
+  return {
+    read: (body) => ({
+      model: body.model,
+      stream: body.stream === true,
+      ...splitInstructions(inputOf(body).map(readItem), body.instructions ?? ""),
+      tools: (body.tools ?? []).flatMap(readTool),
+    }),
+    whole,
+    frames(answer, body) {
+      const response = whole(answer, body);
+      const begun = { response: { ...response, status: "in_progress", output: [], usage: null } };
+      return [
+        typed("response.created", begun),
+        typed("response.in_progress", begun),
+        ...response.output.flatMap((item, index) => [...itemFrames(item, index, answer.chunks)]),
+        typed("response.completed", { response }),
+      ].map((frame, at) => ({ ...frame, data: { ...(frame.data as object), sequence_number: at } }));
+    },
+    error: openAiError,
+  };
+}
