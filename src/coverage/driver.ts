@@ -28,7 +28,7 @@ export interface ToolSpec {
 
 export interface AgentSpec {
   name: string;
-  /** The scripted model tells the agents apart by these, so they must reach it. */
+  /** The scripted model tells the agents apart by these: they must reach it, but not as a description. */
   instructions: string;
   tools: ToolSpec[];
   /** Agents to hand off to. Where `Driver.handoff` is `delegation`, these are built like `delegates`. */
@@ -119,7 +119,7 @@ export interface Outcome {
   results: RunResult[];
   /** Tool bodies that began, with the arguments that they got. */
   toolRuns: { tool: string; args: Record<string, unknown> }[];
-  /** With any `native` rule or none: what native hooks saw. Only `listen` needs it filled. */
+  /** What native hooks saw. Only the rule `listen` needs it filled. */
   nativeEvents: NativeEvent[];
   /** How long the runs took, without starting a process or building the agent. */
   ms: number;
@@ -146,6 +146,8 @@ export interface Driver {
   delegateCall(agent: string, input: string): ScriptedCall;
   /** The name under which the model and the hooks see a tool of the MCP server `suite`. Default: its own. */
   mcpToolName?(tool: string): string;
+  /** Blanks what differs between two equal runs, such as a date, in a request's JSON. UUIDs already are. */
+  scrub?(json: string): string;
   /** Scenarios that the framework rules out, each with the reason. A key is a name, or `NAME (streamed)`. */
   exceptions?: Readonly<Record<string, string>>;
   /** Rejects only if the driver itself is broken: a run's error belongs in its result. */
