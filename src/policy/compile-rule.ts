@@ -1,0 +1,104 @@
+import { type EventType, eventMap, eventTypes, hasField, type Json } from "../core/events.js";
+import {
+  type Assignment,
+  type CompiledDecision,
+  type CompiledRule,
+  type DecisionKey,
+  decisionKeys,
+} from "./compiled.js";
+import type { Compiler } from "./compiler.js";
+import { type RuleEntry, ruleSchema } from "./definitions.js";
+import { choices } from "./expression/checks.js";
+import { isObject, type Path } from "./source.js";
+import { validate } from "./validate.js";
+
+type Rule = Partial<RuleEntry> & { event: EventType };
+
+export function allows(event: EventType, decision: DecisionKey): boolean {
+  const spec = eventMap[event];
+  if (decision === "allow") return true;
+  if (decision === "inject") return spec.inject;
+  if (decision === "rewrite" || decision === "respond") return spec[decision].length > 0;
+  return spec.guard.some((kind) => kind === decision);
+}
+
+export function compileRule(compiler: Compiler, path: Path, entry: Json): CompiledRule | undefined {
+  const sound = validate(compiler.source, path, ruleSchema, entry);
+  if (sound.name) compiler.claimName(sound.name, [...path, "name"]);
+  if (!sound.event || !isObject(entry)) return undefined;
+  const rule = sound as Rule;
+  const { event, when, allow, deny, halt, ask, block, rewrite, inject, respond, set, tag, log, ...options } = rule;
+  const key = decisionKeys.find((each) => each in rule);
+  const judges = key === "allow" ? eventMap[event].guard.length > 0 : Boolean(deny ?? ask ?? block);
+  // A key that was refused already may be the very decision that seems to be missing.
+  if (Object.keys(entry).length === Object.keys(rule).length) checkPurpose(compiler, path, rule, judges);
+  checkAgainstEvent(compiler, path, rule);
+  const whenPath = [...path, "when"];
+  return {
+    at: compiler.source.locate(path),
+    kind: judges ? "guard" : "transform",
+    event,
+    options: options as CompiledRule["options"],
+    when: when === undefined ? when : compiler.attempt(whenPath, () => compiler.condition(whenPath, event, when, rule)),
+    decision: key && compileDecision(compiler, [...path, key], key, rule),
+    set: set && assignments(compiler, [...path, "set"], event, set),
+    tag: tag && assignments(compiler, [...path, "tag"], event, tag),
+    log: log === undefined ? log : compiler.text([...path, "log"], event, log, true),
+  };
+}
+
+function checkPurpose({ source }: Compiler, path: Path, rule: Rule, judges: boolean): void {
+  const refuse = (key: keyof Rule, message: string) => {
+    if (key in rule) source.report([...path, key], message, "key");
+  };
+  const [first, ...others] = decisionKeys.filter((key) => key in rule);
+  for (const key of others) refuse(key, `A rule has one decision, and this has "${first}" too. Split it in two.`);
+  if (!first && !(rule.set ?? rule.tag ?? rule.log)) {
+    const open = decisionKeys.filter((key) => allows(rule.event, key));
+    source.report(path, `This rule does nothing. Add one of: ${open.join(", ")}, set, tag, log.`);
+  }
+  if (!rule.deny) refuse("halt", '"halt" goes with "deny". Remove it, or deny.');
+  for (const key of ["maxBlocks", "onExhausted"] as const) {
+    if (!rule.block) refuse(key, `"${key}" goes with "block", on stop. Remove it.`);
+  }
+  if (judges || (rule.parallel && (rule.rewrite ?? rule.respond))) {
+    refuse("parallel", '"parallel" is for a rule that only has inject, set, tag or log. Remove it.');
+  }
+}
+
+function checkAgainstEvent(compiler: Compiler, path: Path, rule: Rule): void {
+  const { event } = rule;
+  const refuse = (key: string, message: string, suits: (type: EventType) => boolean) => {
+    if (!(key in rule) || suits(event)) return;
+    compiler.source.report([...path, key], `${message} It suits ${eventTypes.filter(suits).join(", ")}.`, "key");
+  };
+  for (const key of decisionKeys) refuse(key, `A rule on ${event} cannot ${key}.`, (type) => allows(type, key));
+  for (const key of ["tool", "model"]) {
+    refuse(key, `This can never fire: ${event} has no ${key} to match.`, (type) => hasField(type, key));
+  }
+  compiler.checkMatchers(path, rule);
+}
+
+function compileDecision(compiler: Compiler, path: Path, kind: DecisionKey, rule: Rule): CompiledDecision {
+  if (kind === "allow") return { kind };
+  if (kind !== "rewrite" && kind !== "respond") {
+    // A denial stands even if its reason cannot be spelt out, also under `onError: open`.
+    return { kind, text: compiler.text(path, rule.event, rule[kind] ?? "", kind === "deny"), halt: rule.halt === true };
+  }
+  const fields = assignments(compiler, path, rule.event, rule[kind] ?? {});
+  const open: readonly string[] = eventMap[rule.event][kind];
+  for (const { key } of open.length > 0 ? fields : []) {
+    const [field = "", ...steps] = key.split(".");
+    const refuse = (message: string) => compiler.source.report([...path, key], message, "key");
+    if (!open.includes(field)) refuse(`On ${rule.event}, ${kind} cannot set "${field}".${choices(field, open)}`);
+    else if (steps.some((step) => step === "" || step.includes("["))) refuse("Write a path as args.items.0.name.");
+    else if (steps.length > 0 && ["text", "instructions"].includes(field)) refuse(`"${field}" is text: set it whole.`);
+  }
+  return { kind, fields };
+}
+
+function assignments(compiler: Compiler, path: Path, event: EventType, values: Record<string, unknown>): Assignment[] {
+  const entries = Object.entries(values as Record<string, Json>);
+  if (entries.length === 0) compiler.source.report(path, `"${path.at(-1)}" is empty. Add a key and its value.`);
+  return entries.map(([key, value]) => ({ key, value: compiler.data([...path, key], event, value) }));
+}

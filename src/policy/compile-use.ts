@@ -1,0 +1,68 @@
+import { type Builtin, catalog } from "../builtins/catalog.js";
+import { describeError } from "../core/errors.js";
+import { type EventType, eventTypes, type Json } from "../core/events.js";
+import { createHooks } from "../core/hooks.js";
+import type { CompiledUse, Matchers } from "./compiled.js";
+import type { Compiler } from "./compiler.js";
+import { useSchema } from "./definitions.js";
+import { choices, MissingField } from "./expression/checks.js";
+import { intercept } from "./intercept.js";
+import type { Path } from "./source.js";
+import { validate } from "./validate.js";
+
+export async function compileUse(compiler: Compiler, path: Path, entry: Json): Promise<CompiledUse | undefined> {
+  const { source } = compiler;
+  const before = source.problems.length;
+  const { use: name, with: given = {}, when, ...shared } = validate(source, path, useSchema, entry);
+  if (name === undefined) return undefined;
+  const builtin = Object.hasOwn(catalog, name) ? await catalog[name]?.() : undefined;
+  if (!builtin) {
+    source.report([...path, "use"], `There is no ready-made hook "${name}".${choices(name, Object.keys(catalog))}`);
+    return undefined;
+  }
+  for (const key of Object.keys(shared).filter((each) => each in given)) {
+    source.report([...path, "with", key], `"${key}" is given both here and beside "use". Keep one.`, "key");
+  }
+  const options = validate(source, [...path, "with"], builtin.options, { ...given, ...shared }) as Record<string, Json>;
+  compiler.checkMatchers(path, shared);
+  if (source.problems.length > before) return undefined;
+  const events = tryOut(compiler, path, builtin, options);
+  const compiled: CompiledUse = { at: source.locate(path), kind: "use", builtin: name, options };
+  if (when === undefined) return compiled;
+  const whenPath = [...path, "when"];
+  return { ...compiled, when: compiler.attempt(whenPath, () => conditions(compiler, whenPath, events, when, shared)) };
+}
+
+/** Registers the built-in on hooks that never run, to learn its names and events, and whatever it refuses. */
+function tryOut(compiler: Compiler, path: Path, builtin: Builtin, options: object): EventType[] {
+  const found = new Set<EventType>();
+  const names: string[] = [];
+  const hooks = intercept(createHooks(), (handler, events, { name }) => {
+    for (const event of events === "*" ? eventTypes : [events].flat()) found.add(event);
+    names.push(name);
+    return handler;
+  });
+  try {
+    builtin.create(options)(hooks);
+  } catch (error) {
+    compiler.source.report(path, describeError(error).message);
+  }
+  for (const name of names) compiler.claimName(name, path);
+  return [...found];
+}
+
+/** On an event that lacks a field which the condition reads, the hook stays on: a gap must not switch a guard off. */
+function conditions(compiler: Compiler, path: Path, events: EventType[], when: string | boolean, matchers: Matchers) {
+  const compiled: CompiledUse["when"] = {};
+  let missing: MissingField | undefined;
+  for (const event of events) {
+    try {
+      compiled[event] = compiler.condition(path, event, when, matchers);
+    } catch (error) {
+      if (!(error instanceof MissingField)) throw error;
+      if (!missing || error.offset > missing.offset) missing = error;
+    }
+  }
+  if (missing && Object.keys(compiled).length === 0) throw missing;
+  return compiled;
+}

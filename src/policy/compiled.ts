@@ -1,0 +1,61 @@
+import type { GuardOptions, HookOptions, HooksOptions, TransformOptions } from "../core/api.js";
+import type { EventType, Json } from "../core/events.js";
+import type { Expression } from "./expression/tree.js";
+import type { Position } from "./problems.js";
+
+export const decisionKeys = ["allow", "deny", "ask", "block", "rewrite", "inject", "respond"] as const;
+export type DecisionKey = (typeof decisionKeys)[number];
+export type Matchers = Pick<HookOptions, "tool" | "agent" | "model">;
+
+export interface Assignment {
+  key: string;
+  value: Expression;
+}
+
+export type CompiledDecision =
+  | { kind: "allow" }
+  | { kind: "deny" | "ask" | "block" | "inject"; text: Expression; halt: boolean }
+  | { kind: "rewrite" | "respond"; fields: Assignment[] };
+
+export interface CompiledRule {
+  at: Position;
+  kind: "guard" | "transform";
+  event: EventType;
+  options: GuardOptions & TransformOptions;
+  when?: Expression;
+  decision?: CompiledDecision;
+  set?: Assignment[];
+  tag?: Assignment[];
+  log?: Expression;
+}
+
+export interface CompiledUse {
+  at: Position;
+  kind: "use";
+  builtin: string;
+  options: Record<string, Json>;
+  /** For each of the built-in's events that has the fields which the condition reads. */
+  when?: Partial<Record<EventType, Expression>>;
+}
+
+export interface PolicyTest {
+  at: Position;
+  name: string;
+  event: { type: EventType } & Record<string, Json>;
+  given: { state?: Record<string, Json>; calls?: Json[]; totals?: Record<string, Json> };
+  expect: DecisionKey;
+  hook?: string;
+  reason?: string;
+  gives?: Record<string, Json>;
+}
+
+/** A checked policy as plain JSON. It depends on the text, the path and the version of Hookplane. */
+export interface CompiledPolicy {
+  path: string;
+  /** Paths are absolute. */
+  modules: { path: string; at: Position }[];
+  hooks: (CompiledRule | CompiledUse)[];
+  prices?: HooksOptions["prices"];
+  tests: PolicyTest[];
+  usesPatterns: boolean;
+}

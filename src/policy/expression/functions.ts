@@ -1,0 +1,139 @@
+import { duration, timestamp, wallClock } from "./time.js";
+import {
+  asBool,
+  asList,
+  asNumber,
+  asString,
+  equal,
+  fail,
+  type Kind,
+  kindOf,
+  lookUp,
+  membersOf,
+  order,
+  toText,
+} from "./values.js";
+
+export interface Definition {
+  /** A method's receiver comes first. */
+  takes: readonly (Kind | "any")[];
+  /** How many of the last arguments may be left out. */
+  optional?: number;
+  gives: Kind | "any";
+  run(a: unknown, b?: unknown, c?: unknown): unknown;
+}
+
+function comparison(run: Definition["run"]): Definition {
+  return { takes: ["any", "any"], gives: "bool", run };
+}
+
+function arithmetic(work: (a: number, b: number) => number): Definition {
+  return { takes: ["number", "number"], gives: "number", run: (a, b) => work(asNumber(a), asNumber(b)) };
+}
+
+function onText(gives: Kind, work: (text: string) => unknown): Definition {
+  return { takes: ["string"], gives, run: (text) => work(asString(text)) };
+}
+
+function onTexts(gives: Kind, work: (text: string, other: string) => unknown): Definition {
+  return { takes: ["string", "string"], gives, run: (text, other) => work(asString(text), asString(other)) };
+}
+
+function onClock(read: (date: Date) => number): Definition {
+  const run = (time: unknown, zone: unknown) =>
+    read(wallClock(asNumber(time), zone === undefined ? undefined : asString(zone)));
+  return { takes: ["number", "string"], optional: 1, gives: "number", run };
+}
+
+function conversion(gives: Kind, run: Definition["run"]): Definition {
+  return { takes: ["any"], gives, run };
+}
+
+function divisor(number: number): number {
+  return number === 0 ? fail("Division by zero.") : number;
+}
+
+function add(a: unknown, b: unknown): unknown {
+  if (typeof a === "string") return a + asString(b);
+  return kindOf(a) === "list" ? [...asList(a), ...asList(b)] : asNumber(a) + asNumber(b);
+}
+
+function isIn(item: unknown, within: unknown): boolean {
+  if (kindOf(within) === "map") return lookUp(within, item) !== undefined;
+  return asList(within).some((member) => equal(item, member));
+}
+
+function size(value: unknown): number {
+  if (typeof value !== "string") return membersOf(value).length;
+  let count = 0;
+  for (const _ of value) count++;
+  return count;
+}
+
+function toNumber(value: unknown): number {
+  if (typeof value !== "string") return asNumber(value);
+  return /^[+-]?\d+(\.\d+)?(e[+-]?\d+)?$/i.test(value) ? Number(value) : fail("The text is not a number.");
+}
+
+function substring(value: unknown, from: unknown, to: unknown): string {
+  return asString(value).slice(asNumber(from), to === undefined ? undefined : asNumber(to));
+}
+
+/** Operators by their sign, functions by their name, and methods by their name after a dot. */
+export const functions: Readonly<Record<string, Definition>> = {
+  "==": comparison((a, b) => equal(a, b)),
+  "!=": comparison((a, b) => !equal(a, b)),
+  "<": comparison((a, b) => order(a, b) < 0),
+  "<=": comparison((a, b) => order(a, b) <= 0),
+  ">": comparison((a, b) => order(a, b) > 0),
+  ">=": comparison((a, b) => order(a, b) >= 0),
+  in: comparison(isIn),
+  "+": { takes: ["any", "any"], gives: "any", run: add },
+  "-": arithmetic((a, b) => a - b),
+  "*": arithmetic((a, b) => a * b),
+  "/": arithmetic((a, b) => a / divisor(b)),
+  "%": arithmetic((a, b) => a % divisor(b)),
+  "!_": { takes: ["bool"], gives: "bool", run: (value) => !asBool(value) },
+  "-_": { takes: ["number"], gives: "number", run: (value) => -asNumber(value) },
+  has: conversion("bool", (value) => value !== undefined),
+  size: conversion("number", size),
+  int: conversion("number", (value) => Math.trunc(toNumber(value))),
+  double: conversion("number", toNumber),
+  string: conversion("string", toText),
+  type: conversion("string", kindOf),
+  timestamp: conversion("number", timestamp),
+  duration: onText("number", duration),
+  ".size": conversion("number", size),
+  ".contains": onTexts("bool", (text, part) => text.includes(part)),
+  ".startsWith": onTexts("bool", (text, part) => text.startsWith(part)),
+  ".endsWith": onTexts("bool", (text, part) => text.endsWith(part)),
+  ".indexOf": onTexts("number", (text, part) => text.indexOf(part)),
+  ".lastIndexOf": onTexts("number", (text, part) => text.lastIndexOf(part)),
+  ".split": onTexts("list", (text, separator) => text.split(separator)),
+  ".lowerAscii": onText("string", (text) => text.replace(/[A-Z]+/g, (letters) => letters.toLowerCase())),
+  ".upperAscii": onText("string", (text) => text.replace(/[a-z]+/g, (letters) => letters.toUpperCase())),
+  ".trim": onText("string", (text) => text.trim()),
+  ".substring": { takes: ["string", "number", "number"], optional: 1, gives: "string", run: substring },
+  ".replace": {
+    takes: ["string", "string", "string"],
+    gives: "string",
+    run: (text, from, to) => asString(text).replaceAll(asString(from), () => asString(to)),
+  },
+  ".join": {
+    takes: ["list", "string"],
+    optional: 1,
+    gives: "string",
+    run: (list, separator = "") => asList(list).map(toText).join(asString(separator)),
+  },
+  ".sum": {
+    takes: ["list"],
+    gives: "number",
+    run: (list) => asList(list).reduce<number>((total, item) => total + asNumber(item), 0),
+  },
+  ".getFullYear": onClock((date) => date.getUTCFullYear()),
+  ".getMonth": onClock((date) => date.getUTCMonth()),
+  ".getDate": onClock((date) => date.getUTCDate()),
+  ".getDayOfWeek": onClock((date) => date.getUTCDay()),
+  ".getHours": onClock((date) => date.getUTCHours()),
+  ".getMinutes": onClock((date) => date.getUTCMinutes()),
+};

@@ -1,0 +1,99 @@
+import { HookplaneError } from "../../core/errors.js";
+
+const faults = new WeakSet<object>();
+
+/** Throws an expression's own error. It names kinds and keys but no values, which may be secret. */
+export function fail(message: string): never {
+  const error = new HookplaneError("invalid_input", message);
+  faults.add(error);
+  throw error;
+}
+
+/** Only these may be absorbed by `&&`, `||` and the like: whatever the context throws must reach the engine. */
+export function isFault(error: unknown): error is Error {
+  return faults.has(error as object);
+}
+
+export type Kind = "null" | "bool" | "number" | "string" | "list" | "map";
+
+/** A tool's schema may have coerced an argument to a BigInt or a Date. Both count as numbers. */
+export function kindOf(value: unknown): Kind {
+  if (typeof value === "string") return "string";
+  if (typeof value === "boolean") return "bool";
+  if (typeof value === "number" || typeof value === "bigint" || value instanceof Date) return "number";
+  if (value === null || value === undefined) return "null";
+  return Array.isArray(value) || value instanceof Set ? "list" : "map";
+}
+
+function mismatch(wanted: string, value: unknown): never {
+  return fail(`Expected a ${wanted}, but got ${kindOf(value) === "null" ? "null" : `a ${kindOf(value)}`}.`);
+}
+
+/** NaN is refused, since it would slip past every limit. */
+export function asNumber(value: unknown): number {
+  const number = typeof value === "number" ? value : kindOf(value) === "number" ? Number(value) : undefined;
+  if (number === undefined) return mismatch("number", value);
+  return Number.isNaN(number) ? fail("Expected a number, but got NaN.") : number;
+}
+
+export function asString(value: unknown): string {
+  return typeof value === "string" ? value : mismatch("string", value);
+}
+
+export function asBool(value: unknown): boolean {
+  return typeof value === "boolean" ? value : mismatch("bool", value);
+}
+
+export function asList(value: unknown): readonly unknown[] {
+  if (Array.isArray(value)) return value;
+  return value instanceof Set ? [...value] : mismatch("list", value);
+}
+
+/** A list's items, or a map's keys. */
+export function membersOf(value: unknown): readonly unknown[] {
+  if (kindOf(value) !== "map") return asList(value);
+  if (value instanceof Map) return [...value.keys()];
+  return Object.keys(value as object).filter((key) => lookUp(value, key) !== undefined);
+}
+
+/** An item or an own property, or undefined where there is none. */
+export function lookUp(from: unknown, key: unknown): unknown {
+  if (typeof from !== "object" || from === null) return undefined;
+  if (Array.isArray(from)) return typeof key === "number" ? from[key] : undefined;
+  if (from instanceof Map) return from.get(key);
+  const name = typeof key === "number" ? key : asString(key);
+  return Object.hasOwn(from, name) ? (from as Record<string, unknown>)[name] : undefined;
+}
+
+const deepest = 200;
+
+export function equal(a: unknown, b: unknown, depth = 0): boolean {
+  if (a === b) return true;
+  const kind = kindOf(a);
+  if (kind === "string" || kind === "bool" || kind !== kindOf(b)) return false;
+  if (kind === "null") return true;
+  if (kind === "number") return asNumber(a) === asNumber(b);
+  if (depth > deepest) fail(`Values that are compared may have at most ${deepest} levels of nesting.`);
+  const [left, right] = [membersOf(a), membersOf(b)];
+  if (left.length !== right.length) return false;
+  if (kind === "list") return left.every((item, at) => equal(item, right[at], depth + 1));
+  return left.every((key) => lookUp(b, key) !== undefined && equal(lookUp(a, key), lookUp(b, key), depth + 1));
+}
+
+/** Below, at or above zero, as `a` sorts before, with or after `b`. */
+export function order(a: unknown, b: unknown): number {
+  if (typeof a === "string" && typeof b === "string") return a < b ? -1 : Number(a > b);
+  const [left, right] = [asNumber(a), asNumber(b)];
+  return left < right ? -1 : Number(left > right);
+}
+
+/** Text as it is, and anything else as JSON. */
+export function toText(value: unknown): string {
+  if (typeof value !== "object" || value === null) return String(value);
+  if (value instanceof Date) return value.toJSON();
+  try {
+    return JSON.stringify(value, (_, item) => (typeof item === "bigint" ? String(item) : item));
+  } catch {
+    return fail("A value that contains itself cannot become text.");
+  }
+}

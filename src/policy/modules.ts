@@ -1,0 +1,59 @@
+import { readFile } from "node:fs/promises";
+import { createRequire } from "node:module";
+import { dirname, join, posix } from "node:path";
+import { createJiti } from "jiti";
+import manifest from "../../package.json" with { type: "json" };
+import type { Hooks } from "../core/api.js";
+import { describeError } from "../core/errors.js";
+import type { CompiledPolicy } from "./compiled.js";
+import { sha256 } from "./digest.js";
+import { PolicyError, type Position, type Problem } from "./problems.js";
+
+export interface LoadedModule {
+  path: string;
+  at: Position;
+  digest: string;
+  plugin(hooks: Hooks): unknown;
+}
+
+/** A module's `import "hookplane"` means the copy that is running, which may be installed globally. */
+function ownEntries(): Record<string, string> {
+  const root = dirname(createRequire(import.meta.url).resolve("hookplane/package.json"));
+  const files = Object.entries<string | { default: string }>(manifest.exports);
+  return Object.fromEntries(
+    files.map(([subpath, file]) => [
+      posix.join("hookplane", subpath),
+      join(root, typeof file === "string" ? file : file.default),
+    ]),
+  );
+}
+
+/** Each is evaluated afresh, from the very text that its digest covers, so that a reload sees a change. */
+export async function loadModules(policy: CompiledPolicy, cacheFolder?: string): Promise<LoadedModule[]> {
+  // jiti's default cache may lie in the shared temporary folder, where anyone could swap a guard's code.
+  const jiti = createJiti(policy.path, { alias: ownEntries(), moduleCache: false, fsCache: cacheFolder ?? false });
+  const loaded: LoadedModule[] = [];
+  const problems: Problem[] = [];
+  let cause: unknown;
+  for (const { path, at } of policy.modules) {
+    try {
+      const bytes = await readFile(path);
+      const options = { filename: path, async: true, forceTranspile: true };
+      const exported = await jiti.evalModule(new TextDecoder().decode(bytes), options);
+      const plugin = (exported as { default?: unknown } | undefined)?.default ?? exported;
+      if (typeof plugin === "function")
+        loaded.push({ path, at, digest: sha256(bytes), plugin: (hooks) => plugin(hooks) });
+      else problems.push({ ...at, message: `${path} exports no plugin. Add: export default (hooks) => { ... }` });
+    } catch (error) {
+      const { message, code } = describeError(error);
+      const missing = code === "ENOENT" && message.includes(path);
+      const why = missing
+        ? "there is no such file. A module's path is relative to the policy."
+        : message.replace(/\s+/g, " ");
+      problems.push({ ...at, message: `${path} cannot be loaded: ${why}` });
+      cause ??= error;
+    }
+  }
+  if (problems.length > 0) throw new PolicyError(policy.path, problems, cause);
+  return loaded;
+}
