@@ -12,10 +12,13 @@ export interface Usage {
   /** The part of `cacheWriteTokens` that is kept for an hour, which costs more. */
   cacheWrite1hTokens?: number;
   reasoningTokens?: number;
-  /** Audio has its own prices. Each is a part of the count that it is named after. */
+  /** Audio and images have their own prices. Each is a part of the count that it is named after. */
   inputAudioTokens?: number;
   cacheReadAudioTokens?: number;
   outputAudioTokens?: number;
+  outputImageTokens?: number;
+  /** Searches that the provider ran and bills by the piece. */
+  webSearches?: number;
 }
 
 export interface TextPart {

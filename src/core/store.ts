@@ -35,6 +35,8 @@ export interface ScopeRows {
   version: number;
   /** Removed rows come back with a null value when `after` is above 0. */
   rows: readonly { key: string; value: string | null }[];
+  /** The scope was pruned since `after`: forget what was read before, for `rows` is all that it holds. */
+  reset?: true;
 }
 
 export interface ApprovalAnswer {

@@ -1,0 +1,26 @@
+import { AsyncLocalStorage } from "node:async_hooks";
+import type { Tags } from "./events.js";
+import type { Span } from "./span-api.js";
+
+/** What the code that is running now is part of. */
+export interface Ambient {
+  span?: Span;
+  sessionId?: string;
+  tags?: Tags;
+}
+
+const slot = Symbol.for("hookplane.ambient");
+const globals = globalThis as { [slot]?: AsyncLocalStorage<Ambient | undefined> };
+// One for the process: with two installed copies, a nested agent must still find its run.
+globals[slot] ??= new AsyncLocalStorage();
+export const ambient: AsyncLocalStorage<Ambient | undefined> = globals[slot];
+
+/** The span that the caller is inside, if any. */
+export function currentSpan(): Span | undefined {
+  return ambient.getStore()?.span;
+}
+
+/** Work that a hook or callback starts is no part of the run that caused it. */
+export function outsideRun<T>(fn: () => T): T {
+  return ambient.run(undefined, fn);
+}

@@ -1,0 +1,66 @@
+import { HookplaneError } from "./errors.js";
+import { maxDepth } from "./limits.js";
+
+type Seen = Map<object, unknown>;
+
+/** A frozen deep copy for hooks to read, so that nothing they do to it changes what runs. */
+export function snapshot<T>(value: T): T {
+  return isObject(value) ? (copy(value, true, 0) as T) : value;
+}
+
+/** A deep copy that its receiver may change. */
+export function thaw<T>(value: T): T {
+  return isObject(value) ? (copy(value, false, 0) as T) : value;
+}
+
+function isObject(value: unknown): value is object {
+  return typeof value === "object" && value !== null;
+}
+
+/** Spreading keeps symbol keys by reference, which lets an adapter find its own object again. */
+function copy(source: object, frozen: boolean, depth: number, known?: Seen): unknown {
+  const earlier = known?.get(source);
+  if (earlier) return earlier;
+  if (depth >= maxDepth) throw new HookplaneError("limit", `The payload is nested over ${maxDepth} levels deep.`);
+  const prototype: unknown = Object.getPrototypeOf(source);
+  const plain = prototype === Object.prototype || prototype === null || Array.isArray(source);
+  if (!plain) {
+    const special = copyBuiltIn(source, frozen, depth, known);
+    if (special) return special;
+    // A tool needs the instance itself: a copy would lack its private fields.
+    if (!frozen || Object.keys(source).length === 0) return source;
+  }
+  const target = (Array.isArray(source) ? source.slice() : { ...source }) as Record<string, unknown>;
+  // Most arguments are flat, and need no map of what has been seen.
+  let seen = known?.set(source, target);
+  for (const key in target) {
+    const value = target[key];
+    if (!isObject(value)) continue;
+    seen ??= new Map().set(source, target);
+    target[key] = copy(value, frozen, depth + 1, seen);
+  }
+  if (!plain) Object.setPrototypeOf(target, prototype as object);
+  return frozen ? Object.freeze(target) : target;
+}
+
+function copyBuiltIn(source: object, frozen: boolean, depth: number, known: Seen = new Map()): unknown {
+  const inner = (value: unknown) => (isObject(value) ? copy(value, frozen, depth + 1, known) : value);
+  if (source instanceof Date) return new Date(source);
+  if (source instanceof URL) return new URL(source);
+  if (source instanceof Error) return source;
+  if (Buffer.isBuffer(source)) return Buffer.from(source);
+  if (source instanceof ArrayBuffer || ArrayBuffer.isView(source)) return structuredClone(source);
+  if (source instanceof Set) {
+    const set = new Set();
+    known.set(source, set);
+    for (const value of source) set.add(inner(value));
+    return set;
+  }
+  if (source instanceof Map) {
+    const map = new Map();
+    known.set(source, map);
+    for (const [key, value] of source) map.set(key, inner(value));
+    return map;
+  }
+  return undefined;
+}
