@@ -14,7 +14,16 @@ function entry(options: OptionsSchema, create: (options: never) => Plugin): Buil
 
 /** By the name that a policy's `use` gives. Each entry loads only its own built-in. */
 export const catalog: Readonly<Record<string, () => Promise<Builtin>>> = {
+  "shell-guard": () => import("./shell-guard.js").then((it) => entry(it.schema, it.shellGuard)),
+  "path-guard": () => import("./path-guard.js").then((it) => entry(it.schema, it.pathGuard)),
+  redact: () => import("./redact.js").then((it) => entry(it.schema, it.redact)),
   truncate: () => import("./truncate.js").then((it) => entry(it.schema, it.truncate)),
   budget: () => import("./budget.js").then((it) => entry(it.schema, it.budget)),
   "rate-limit": () => import("./rate-limit.js").then((it) => entry(it.schema, it.rateLimit)),
+  "loop-guard": () => import("./loop-guard.js").then((it) => entry(it.schema, it.loopGuard)),
+  "output-schema": () => import("./output-schema.js").then((it) => entry(it.schema, it.outputSchema)),
+  cache: () => import("./cache.js").then((it) => entry(it.schema, it.cache)),
+  verifier: () => import("./verifier.js").then((it) => entry(it.schema, it.verifier)),
+  log: () => import("./log.js").then((it) => entry(it.schema, it.log)),
+  fault: () => import("./fault.js").then((it) => entry(it.schema, it.fault)),
 };

@@ -1,0 +1,114 @@
+import * as v from "valibot";
+import type { Hooks, Plugin } from "../core/api.js";
+import { respond } from "../core/decisions.js";
+import type { HookEvent, Message } from "../core/events.js";
+import { checkOptions, common, hookOn, text, wholeNumber } from "./shared/options.js";
+import { Recent } from "./shared/recent.js";
+import { digest } from "./shared/values.js";
+
+export const schema = v.strictObject({
+  ...common,
+  ttlMs: v.optional(wholeNumber(1), 300_000),
+  maxEntries: v.optional(wholeNumber(1), 1000),
+  per: v.optional(text, "session"),
+});
+export type CacheOptions = v.InferInput<typeof schema>;
+type Options = v.InferOutput<typeof schema> & { name: string };
+
+/** A lookup comes after other transforms, to see the final request. */
+const late = 1000;
+/** An answer is saved before them, because they run again on every answer from the cache. */
+const early = -1000;
+
+/** Answers a repeated model call, or a repeated call to a listed tool, from this process's memory. */
+export function cache(given?: CacheOptions): Plugin {
+  const options = checkOptions("cache", schema, given);
+  return (hooks) => {
+    const shelf = new Shelf(options);
+    const models = options.tool === undefined || options.model !== undefined;
+    if (models) cacheModelCalls(hooks, options, shelf);
+    if (options.tool !== undefined) cacheToolCalls(hooks, options, shelf, models ? "tool" : undefined);
+  };
+}
+
+function cacheModelCalls(hooks: Hooks, options: Options, shelf: Shelf): void {
+  hooks.transform("llm_start", { order: late, ...hookOn("llm_start", options) }, (e) => {
+    const messages = comparable(e.messages);
+    const found = messages && shelf.find(e, [e.agent, e.provider, e.model, e.instructions, messages, e.tools]);
+    if (found) return respond(found);
+  });
+  hooks.transform("llm_end", { ...hookOn("llm_end", options, "save"), order: early, parallel: true }, (e) => {
+    shelf.save(e, { text: e.text, toolCalls: e.toolCalls.map(({ tool, args }) => ({ tool, args })) });
+  });
+}
+
+function cacheToolCalls(hooks: Hooks, options: Options, shelf: Shelf, part: string | undefined): void {
+  hooks.transform("tool_start", { order: late, ...hookOn("tool_start", options, part) }, (e) => {
+    const found = shelf.find(e, [e.agent, e.tool, e.args]);
+    if (found) return respond(found);
+  });
+  const saver = hookOn("tool_end", options, part ? `${part}-save` : "save");
+  hooks.transform("tool_end", { ...saver, order: early, parallel: true }, (e) => shelf.save(e, { result: e.result }));
+}
+
+/** Without call ids, which differ in every conversation. Nothing, if media hides a part of the request from us. */
+function comparable(messages: readonly Message[]): unknown[] | undefined {
+  const known = ["text", "tool_call", "tool_call_response", "reasoning"];
+  if (messages.some(({ parts }) => parts.some((part) => !known.includes(part.type)))) return undefined;
+  const places = new Map<unknown, number>();
+  const place = (id: unknown) => places.get(id) ?? places.set(id, places.size).size - 1;
+  return messages.map(({ role, parts }) => [
+    role,
+    parts.map((part) => ("id" in part ? { ...part, id: place(part.id) } : part)),
+  ]);
+}
+
+/** In memory and not in `state`, which is stored as given: an answer may hold what must not be recorded. */
+class Shelf {
+  readonly #options: Options;
+  readonly #answers: Recent<{ expires: number; answer: object }>;
+  readonly #missedBySpan = new Recent<string>(10_000);
+
+  constructor(options: Options) {
+    this.#options = options;
+    this.#answers = new Recent(options.maxEntries);
+  }
+
+  find(e: HookEvent<"llm_start" | "tool_start">, request: unknown): object | undefined {
+    const scope = this.#scopeOf(e);
+    const key = scope === undefined ? undefined : attempt(() => digest([scope, request]));
+    if (key === undefined) return undefined;
+    const entry = this.#answers.get(key);
+    if (entry && e.time < entry.expires) {
+      this.#answers.set(key, entry);
+      return structuredClone(entry.answer);
+    }
+    this.#answers.delete(key);
+    this.#missedBySpan.set(e.spanId, key);
+    return undefined;
+  }
+
+  save(e: HookEvent<"llm_end" | "tool_end">, original: object): void {
+    const key = this.#missedBySpan.get(e.spanId);
+    this.#missedBySpan.delete(e.spanId);
+    if (key === undefined || e.status !== "ok") return;
+    const answer = attempt(() => structuredClone(original));
+    if (answer) this.#answers.set(key, { expires: e.time + this.#options.ttlMs, answer });
+  }
+
+  #scopeOf(e: HookEvent): string | undefined {
+    const { per } = this.#options;
+    if (per === "all") return per;
+    if (per === "session" || per === "run") return e[`${per}Id`];
+    return Object.hasOwn(e.tags, per) ? e.tags[per] : undefined;
+  }
+}
+
+/** What cannot be compared or copied (a cycle, a function) is not cached, which harms no call. */
+function attempt<Value>(work: () => Value): Value | undefined {
+  try {
+    return work();
+  } catch {
+    return undefined;
+  }
+}

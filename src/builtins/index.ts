@@ -1,0 +1,12 @@
+export { type BudgetOptions, budget } from "./budget.js";
+export { type CacheOptions, cache } from "./cache.js";
+export { type FaultOptions, fault } from "./fault.js";
+export { type Logger, type LogOptions, log } from "./log.js";
+export { type LoopGuardOptions, loopGuard } from "./loop-guard.js";
+export { type OutputSchemaOptions, outputSchema } from "./output-schema.js";
+export { type PathGuardOptions, pathGuard } from "./path-guard.js";
+export { type RateLimitOptions, rateLimit } from "./rate-limit.js";
+export { type RedactOptions, redact } from "./redact.js";
+export { type ShellGuardOptions, shellGuard } from "./shell-guard.js";
+export { type TruncateOptions, truncate } from "./truncate.js";
+export { type Evidence, type Judge, type VerifierOptions, verifier } from "./verifier.js";

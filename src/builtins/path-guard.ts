@@ -1,0 +1,83 @@
+import * as v from "valibot";
+import type { Hooks, Plugin } from "../core/api.js";
+import { deny } from "../core/decisions.js";
+import { checkOptions, common, mainHook, text, texts } from "./shared/options.js";
+import { PathJudge, type Protection } from "./shared/path-judge.js";
+import { PathRules } from "./shared/path-rules.js";
+import { type Workspace, workspaceOf } from "./shared/paths.js";
+import { isRecord } from "./shared/values.js";
+import { folderOf, isShellTool, walkCall } from "./shell/tool-call.js";
+
+export const schema = v.strictObject({
+  ...common,
+  roots: v.optional(texts),
+  deny: v.optional(texts, []),
+  allow: v.optional(texts, []),
+  cwd: v.optional(text),
+  arguments: v.optional(texts, []),
+  shellTools: v.optional(texts, []),
+});
+export type PathGuardOptions = v.InferInput<typeof schema>;
+
+const secrets = [
+  ".env",
+  ".env.*",
+  "*.{pem,key,p12,pfx}",
+  "id_{rsa,dsa,ecdsa,ed25519}",
+  "{.netrc,.git-credentials}",
+  "~/{.ssh,.gnupg,.aws/credentials}",
+];
+const ownFiles = ["hookplane.{yaml,yml}", ".hookplane"];
+const templates = [".env.{example,sample,template,dist}"];
+const pathKeys =
+  /^((file|dir|notebook|absolute|relative|source|src|target|destination|dest|old|new|input|output)?paths?|(target)?files?|filenames?|dir|directory|folder|source|destination)$/;
+
+/** Keeps file tools inside `roots`, and both file and shell tools away from secrets and Hookplane's own files. */
+export function pathGuard(given?: PathGuardOptions): Plugin {
+  const options = checkOptions("path-guard", schema, given);
+  const holdsPaths = (key: string) =>
+    options.arguments.includes(key) || pathKeys.test(key.toLowerCase().replace(/[-_]/g, ""));
+  return (hooks) => {
+    const workspace = workspaceOf(options);
+    let protection: Protection | undefined;
+    hooks.guard("tool_start", mainHook(options), (e) => {
+      // On first use, when the policy that holds this hook has loaded and `hooks.files` is whole.
+      protection ??= protect(options, hooks, workspace);
+      const judge = new PathJudge(protection, workspace);
+      if (isShellTool(e.tool) || options.shellTools.includes(e.tool)) walkCall(e.args, workspace.cwd, judge);
+      else if (isRecord(e.args)) {
+        // For a file tool, `dir_path` is the path itself.
+        const cwd = folderOf({ cwd: e.args.cwd, workdir: e.args.workdir }, workspace.cwd);
+        const removes = /delete|move|rename/i.test(e.tool);
+        for (const path of pathsIn(e.args, holdsPaths)) judge.file(path, cwd, removes);
+      }
+      if (judge.reason) return deny(judge.reason);
+    });
+  };
+}
+
+function protect(options: v.InferOutput<typeof schema>, { files }: Hooks, workspace: Workspace): Protection {
+  const store = files.store ? ["", "-wal", "-shm", "-journal"].map((suffix) => files.store + suffix) : [];
+  const own = [...(files.policy ? [files.policy] : []), ...files.modules, ...store];
+  const denied = new PathRules([...ownFiles, ...options.deny], own, workspace);
+  const secret = new PathRules(secrets, [], workspace);
+  const template = new PathRules(templates, [], workspace);
+  const allowed = new PathRules(options.allow, [], workspace);
+  return {
+    covers: (path) => (denied.match(path) || (secret.match(path) && !template.match(path))) && !allowed.match(path),
+    samples: [...denied.samples, ...secret.samples].filter((path) => !allowed.match(path)),
+  };
+}
+
+/** At any depth, since a tool may take a list of edits, each with its own path. */
+function pathsIn(args: object, holdsPaths: (key: string) => boolean): Set<string> {
+  const paths = new Set<string>();
+  const objects = new Set([args]);
+  for (const object of objects) {
+    for (const [key, value] of Object.entries(object)) {
+      if (typeof value === "object" && value !== null && !ArrayBuffer.isView(value)) objects.add(value);
+      if (holdsPaths(key)) for (const path of [value].flat()) if (typeof path === "string") paths.add(path);
+    }
+  }
+  return paths;
+}

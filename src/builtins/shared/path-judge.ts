@@ -1,0 +1,111 @@
+import { dirname, resolve } from "node:path";
+import { fileURLToPath } from "node:url";
+import type { Command, Effect, Listener, Verdict } from "../shell/command.js";
+import { effectsOf } from "../shell/effects.js";
+import { GlobFiles } from "../shell/glob-files.js";
+import { DEEP, firstMark, isUnknown, markGlobs, matchesPath, STAR, show } from "../shell/marks.js";
+import { namedPaths } from "../shell/named-paths.js";
+import { expandHome, isWithin, Links, maxPathLength, type Workspace } from "./paths.js";
+
+export interface Protection {
+  covers(path: string): boolean;
+  /** Protected paths, whether or not they exist, to find those that a folder or a glob takes along. */
+  readonly samples: readonly string[];
+}
+
+/** Judges the paths of one call, and keeps the first reason to deny it. */
+export class PathJudge implements Listener {
+  reason: string | undefined;
+  readonly #protection: Protection;
+  readonly #workspace: Workspace;
+  readonly #links = new Links();
+  readonly #globs = new GlobFiles();
+  readonly #judged = new Set<string>();
+
+  constructor(protection: Protection, workspace: Workspace) {
+    this.#protection = protection;
+    this.#workspace = workspace;
+  }
+
+  /** A path that a file tool was given. */
+  file(given: string, cwd: string, removes: boolean): void {
+    if (given.includes("\0")) this.reason ??= "A path cannot hold a NUL character.";
+    const word = /^file:\/\//i.test(given) ? fileURLToPath(given) : expandHome(given);
+    const path = word[0] === "/" ? word : `${cwd}/${word}`;
+    const { roots } = this.#workspace;
+    // Some tools resolve `..` before links and some after, so both readings must stay inside.
+    const forms = [resolve(path), ...(path.length > maxPathLength ? [] : [path])];
+    const outside = forms
+      .map((form) => this.#links.follow(form))
+      .find((to) => !roots.some((root) => isWithin(to, root)));
+    if (outside) this.reason ??= `${show(outside)} is outside the folders that may be used: ${roots.join(", ")}.`;
+    for (const spelling of new Set([word, markGlobs(word)])) {
+      this.redirect({ kind: removes ? "delete" : "read", word: spelling, recursive: removes }, [cwd]);
+    }
+  }
+
+  command(command: Command): void {
+    if (this.reason) return;
+    for (const word of namedPaths(command)) this.redirect({ kind: "read", word }, command.cwds);
+    for (const effect of effectsOf(command)) this.redirect(effect, command.cwds);
+  }
+
+  redirect(effect: Effect, cwds: readonly string[]): void {
+    for (const cwd of cwds) {
+      if (this.reason) return;
+      const word = expandHome(effect.word);
+      // From an unknown folder, the workspace is the likeliest one to hold something protected.
+      const path = word[0] === "/" ? word : `${isUnknown(cwd) ? this.#workspace.cwd : cwd}/${word}`;
+      const key = `${effect.kind === "read"}${effect.recursive === true}${path}`;
+      if (this.#judged.has(key)) continue;
+      this.#judged.add(key);
+      this.reason = this.#judge(path.length > maxPathLength ? resolve(path) : path, effect);
+    }
+  }
+
+  /** What is unclear is shell-guard's to ask about. Past a limit, though, the rest of the command went unread. */
+  doubt(verdict: Verdict, command?: Command): void {
+    if (verdict.decision === "deny" && command === undefined) this.reason ??= verdict.reason;
+  }
+
+  #judge(path: string, effect: Effect): string | undefined {
+    if (path.length > maxPathLength) return undefined;
+    if (firstMark(path) < 0) return this.#judgeKnown(path, effect);
+    // A name that is partly known, such as `hookplane.$ext`, is as good as a glob. A wholly unknown one says nothing.
+    const names = resolve(path).split("/");
+    const glob = names.map((name) => (name.length > 1 ? name.replace(/[\ufdd0\ufdd1]/g, STAR) : name)).join("/");
+    const bare = glob.replaceAll(`/${DEEP}`, "");
+    if (this.#protection.covers(bare)) return protectedPath(glob);
+    if (effect.kind !== "read") {
+      const hit = this.#protection.samples.find((sample) => reaches(glob, sample, effect.recursive === true));
+      if (hit) return takesAlong(glob, hit);
+    }
+    const matches = this.#globs.expand(bare);
+    if (matches === undefined) return `${show(glob)} covers too many files to check. Name fewer.`;
+    if (glob.endsWith(DEEP)) return undefined;
+    return matches.map((match) => this.#judgeKnown(match, effect)).find(Boolean);
+  }
+
+  #judgeKnown(path: string, { kind, recursive }: Effect): string | undefined {
+    const plain = resolve(path);
+    for (const form of new Set([plain, this.#links.follow(path), plain === path ? plain : this.#links.follow(plain)])) {
+      if (this.#protection.covers(form)) return protectedPath(form);
+      if (kind === "read" || !recursive) continue;
+      const held = this.#protection.samples.find((sample) => isWithin(sample.toLowerCase(), form.toLowerCase()));
+      if (held) return takesAlong(form, held);
+    }
+    return undefined;
+  }
+}
+
+function reaches(glob: string, path: string, recursive: boolean): boolean {
+  return matchesPath(glob, path) || (recursive && path !== "/" && reaches(glob, dirname(path), true));
+}
+
+function protectedPath(path: string): string {
+  return `${show(path)} is protected: it may not be read or changed.`;
+}
+
+function takesAlong(path: string, held: string): string {
+  return `Changing ${show(path)} would reach ${show(held)}, which is protected.`;
+}

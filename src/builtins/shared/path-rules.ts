@@ -1,0 +1,65 @@
+import { resolve } from "node:path";
+import picomatch from "picomatch";
+import { expandBraces, markBraces } from "../shell/braces.js";
+import { expandHome, isWithin, Links, type Workspace } from "./paths.js";
+
+/** Some file systems ignore case, so the rules do. */
+const globbing = { dot: true, nocase: true, nonegate: true, flags: "is" };
+
+/**
+ * Globs over absolute paths. As in `.gitignore`, one without a slash matches at any depth, and one that
+ * matches a folder matches all that is in it.
+ */
+export class PathRules {
+  /** A path for each rule, which stands for it when a folder or a glob may take it along. */
+  readonly samples: string[] = [];
+  readonly #roots: readonly string[];
+  readonly #anywhere: RegExp[] = [];
+  readonly #anchored: { base: string; rest: RegExp | undefined }[] = [];
+
+  /** `files` are absolute, and not globs. */
+  constructor(globs: readonly string[], files: readonly string[], workspace: Workspace) {
+    this.#roots = workspace.roots;
+    for (const file of files) this.#anchor(file, "");
+    for (const glob of globs.flatMap((one) => expandBraces(markBraces(one)))) {
+      const bare = expandHome(glob).replace(/(?<=.)\/(\*\*)?$/, "");
+      const loose = bare.replace(/^\*\*\//, "");
+      if (loose !== bare || !bare.includes("/")) {
+        this.#anywhere.push(picomatch.makeRe(`**/${loose}{,/**}`, globbing));
+        if (!loose.includes("*")) this.samples.push(resolve(workspace.cwd, loose));
+        continue;
+      }
+      const names = bare.split("/");
+      const wild = names.findIndex((name) => /[*?[]/.test(name));
+      const base = wild < 0 ? bare : `${names.slice(0, wild).join("/")}/`;
+      this.#anchor(resolve(workspace.cwd, wild === 0 ? "." : base), wild < 0 ? "" : names.slice(wild).join("/"));
+    }
+  }
+
+  #anchor(base: string, glob: string): void {
+    const rest = glob ? picomatch.makeRe(`${glob}{,/**}`, globbing) : undefined;
+    for (const form of new Set([base, new Links().follow(base)])) {
+      this.#anchored.push({ base: form.toLowerCase(), rest });
+      this.samples.push(
+        resolve(
+          form,
+          glob
+            .replace(/(^|\/)\*\*(?=\/|$)/g, "$1.")
+            .replace(/(?<=^|\/)\*/g, "x")
+            .replaceAll("*", ""),
+        ),
+      );
+    }
+  }
+
+  match(path: string): boolean {
+    const folded = path.toLowerCase();
+    const anchored = ({ base, rest }: { base: string; rest: RegExp | undefined }) =>
+      isWithin(folded, base) && (rest?.test(folded.slice(base.length).replace(/^\//, "")) ?? true);
+    if (this.#anchored.some(anchored)) return true;
+    // The names of the folders that the workspace itself lies in do not count.
+    const root = this.#roots.find((folder) => isWithin(path, folder)) ?? "";
+    const relative = path.slice(root.length).replace(/^\//, "");
+    return this.#anywhere.some((rule) => rule.test(relative));
+  }
+}

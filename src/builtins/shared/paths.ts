@@ -1,0 +1,67 @@
+import { lstatSync, readlinkSync } from "node:fs";
+import { homedir } from "node:os";
+import { dirname, resolve } from "node:path";
+
+/** No file system takes a longer path. */
+export const maxPathLength = 4096;
+const maxLinks = 40;
+
+export function expandHome(path: string): string {
+  return path.replace(/^(~|\$HOME|\$\{HOME\})(?=\/|$)/, () => homedir());
+}
+
+export function isWithin(path: string, folder: string): boolean {
+  return path === folder || path.startsWith(folder.endsWith("/") ? folder : `${folder}/`);
+}
+
+/** Resolves symbolic links as the kernel would. It remembers what it saw, so make one for each decision. */
+export class Links {
+  readonly #seen = new Map<string, string | boolean>();
+
+  /** Where an absolute path leads, also if it does not exist yet or is a link to nothing. */
+  follow(path: string): string {
+    const pending = path.split("/").reverse();
+    let [current, links, missing] = ["/", 0, 0];
+    for (let name = pending.pop(); name !== undefined; name = pending.pop()) {
+      if (name === "" || name === ".") continue;
+      if (name === "..") {
+        [current, missing] = [dirname(current), Math.max(0, missing - 1)];
+        continue;
+      }
+      const next = current === "/" ? `/${name}` : `${current}/${name}`;
+      const target = missing > 0 ? false : this.#look(next);
+      if (typeof target === "string" && links++ < maxLinks) {
+        if (target[0] === "/") current = "/";
+        pending.push(...target.split("/").reverse());
+      } else [current, missing] = [next, missing + Number(target === false)];
+    }
+    return current;
+  }
+
+  /** A link's target, or else whether the path exists. */
+  #look(path: string): string | boolean {
+    let found = this.#seen.get(path);
+    if (found !== undefined) return found;
+    try {
+      const stats = lstatSync(path, { throwIfNoEntry: false });
+      found = stats?.isSymbolicLink() ? readlinkSync(path) : stats !== undefined;
+    } catch {
+      // Unreadable, or below a file: no link there can be followed.
+      found = false;
+    }
+    this.#seen.set(path, found);
+    return found;
+  }
+}
+
+export interface Workspace {
+  readonly cwd: string;
+  /** With their links resolved. */
+  readonly roots: readonly string[];
+}
+
+export function workspaceOf(options: { cwd?: string; roots?: readonly string[] }): Workspace {
+  const cwd = resolve(expandHome(options.cwd ?? "."));
+  const links = new Links();
+  return { cwd, roots: (options.roots ?? ["."]).map((root) => links.follow(resolve(cwd, expandHome(root)))) };
+}

@@ -1,0 +1,42 @@
+/** One program that a script would start. A wrapper and what it starts are one each. */
+export interface Command {
+  /** Its file name in lower case, since some file systems ignore case. */
+  readonly program: string;
+  /** As it was written, with any folder. */
+  readonly path: string;
+  readonly args: readonly string[];
+  /** Every folder that it may run in. */
+  readonly cwds: readonly string[];
+  /** What is piped or redirected to it. */
+  readonly input: string | undefined;
+}
+
+/** What a command does to a path. */
+export interface Effect {
+  readonly kind: "delete" | "move" | "overwrite" | "change" | "read";
+  readonly word: string;
+  /** It reaches all that is inside a folder. */
+  readonly recursive?: boolean;
+}
+
+export interface Verdict {
+  readonly decision: "deny" | "ask";
+  readonly reason: string;
+}
+
+export interface Listener {
+  command(command: Command): void;
+  redirect(effect: Effect, cwds: readonly string[]): void;
+  /** Something would run that cannot be read here. */
+  doubt(verdict: Verdict, command?: Command): void;
+}
+
+/** What a command starts in its turn: a program, or shell code. */
+export type Launch = {
+  readonly cwd?: string;
+  readonly env?: readonly string[];
+} & (
+  | { readonly argv: readonly string[]; readonly keepsInput?: false }
+  | { readonly script: string; readonly args?: readonly string[] }
+  | { readonly file: string; readonly args?: readonly string[] }
+);

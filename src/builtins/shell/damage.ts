@@ -1,0 +1,97 @@
+import { statSync } from "node:fs";
+import { homedir, tmpdir } from "node:os";
+import { basename, dirname, resolve } from "node:path";
+import { isWithin, Links, maxPathLength, type Workspace } from "../shared/paths.js";
+import type { Effect, Verdict } from "./command.js";
+import { denial, question } from "./hazards.js";
+import { DEEP, firstMark, isUnknown, matchesName, matchesPath, STAR, show, startsUnknown } from "./marks.js";
+import { pathsOf } from "./own-commands.js";
+
+const harmlessDevice =
+  /^\/dev\/(null(\/.*)?|zero|full|u?random|std(in|out|err)|tty\w*|console|(fd|pts|tcp|udp|shm)\/.*)$/;
+
+/** Judges what one command line does to paths. */
+export class Damage {
+  readonly #links = new Links();
+  readonly #roots: readonly string[];
+
+  constructor({ roots }: Workspace) {
+    // A process that was started in `/` has not made the whole machine its workspace.
+    this.#roots = roots.filter((root) => root !== "/");
+  }
+
+  of(effect: Effect, cwds: readonly string[]): Verdict | undefined {
+    if (effect.kind === "read" || harmlessDevice.test(effect.word)) return undefined;
+    const verdicts = pathsOf(effect.word, cwds).map((path) => this.#judge(effect, path));
+    return verdicts.find((verdict) => verdict?.decision === "deny") ?? verdicts.find(Boolean);
+  }
+
+  #judge({ kind, word, recursive }: Effect, given: string): Verdict | undefined {
+    if (startsUnknown(given) || given.length > maxPathLength) {
+      return kind === "delete" && recursive
+        ? question(`Cannot tell what deleting ${show(word)} would remove.`)
+        : undefined;
+    }
+    const plain = resolve(given);
+    if (kind !== "delete" && kind !== "move" && harmlessDevice.test(plain)) return undefined;
+    // Deleting or moving a link leaves its target alone, unless a slash follows it.
+    const stopsAtLink = (kind === "delete" || kind === "move") && !/\/\.{0,2}$/.test(given);
+    const path = stopsAtLink ? resolve(this.#links.follow(dirname(given)), basename(given)) : this.#links.follow(given);
+    if (kind === "delete") return this.#deletion(path, word, recursive === true);
+    if (path.startsWith("/dev/") && !harmlessDevice.test(path))
+      return denial(`This writes to the device ${show(path)}.`);
+    if (kind === "overwrite") {
+      const lost = this.#isOutside(path, word) && isFile(path);
+      return lost ? question(`This overwrites ${show(path)}, which is outside the workspace.`) : undefined;
+    }
+    if (!recursive || !this.#isVital(path)) return undefined;
+    return denial(`This ${kind === "move" ? "moves" : "changes"} all of ${show(path)}, which is not the workspace.`);
+  }
+
+  #deletion(path: string, word: string, recursive: boolean): Verdict | undefined {
+    if (this.#isVital(path) || this.#isOutside(path, word)) {
+      return denial(`This deletes ${show(path)}, which is outside the workspace.`);
+    }
+    if (!recursive) return undefined;
+    if (this.#roots.includes(path)) return denial(`This deletes the whole workspace, ${show(path)}.`);
+    const [folder, name] = [dirname(path), basename(path)];
+    if (matchesName(name, ".git") && (this.#roots.includes(folder) || basename(folder) === DEEP)) {
+      return denial("This deletes `.git`, and the history in it.");
+    }
+    const everything = this.#roots.includes(folder) && [...name].every((char) => char === STAR || isUnknown(char));
+    return everything ? question(`This may delete everything in the workspace, ${show(folder)}.`) : undefined;
+  }
+
+  /** The root, a folder right below it or the home folder, or all that is in one of them. */
+  #isVital(path: string): boolean {
+    const folder = basename(path) === STAR ? dirname(path) : path;
+    const home = this.#links.follow(homedir());
+    if (isWithin(home, folder) || (firstMark(folder) >= 0 && !folder.includes(DEEP) && matchesPath(folder, home))) {
+      return true;
+    }
+    return dirname(folder) === "/" && !this.#roots.includes(folder);
+  }
+
+  #isOutside(path: string, word: string): boolean {
+    return !this.#roots.some((root) => isWithin(path, root)) && (word.includes("..") || !this.#isScratch(path));
+  }
+
+  /** A named entry of the temporary folder, unless the workspace or the home folder lives in it too. */
+  #isScratch(path: string): boolean {
+    const kept = [...this.#roots, this.#links.follow(homedir())];
+    return ["/tmp", "/var/tmp", tmpdir()].some((folder) => {
+      const temporary = this.#links.follow(folder);
+      const [name] = path.startsWith(`${temporary}/`) ? path.slice(temporary.length + 1).split("/", 1) : [];
+      if (name === undefined || [...name].every((char) => firstMark(char) === 0)) return false;
+      return !kept.some((other) => matchesPath(`${temporary}/${name}/${DEEP}`, other));
+    });
+  }
+}
+
+function isFile(path: string): boolean {
+  try {
+    return statSync(path).isFile();
+  } catch {
+    return false;
+  }
+}

@@ -1,0 +1,111 @@
+import { basename } from "node:path";
+import { type Args, byName, parseArgs } from "./args.js";
+import type { Command, Effect } from "./command.js";
+import { readFind } from "./find.js";
+import { gitFlags } from "./launches.js";
+import { startsUnknown } from "./marks.js";
+
+type Reader = (args: readonly string[]) => Effect[];
+
+function each(kind: Effect["kind"], words: readonly string[], recursive = false): Effect[] {
+  return words.map((word) => ({ kind, word, recursive }));
+}
+
+function onOperands(kind: Effect["kind"], valued = "", recursive = false): Reader {
+  return (args) => each(kind, parseArgs(args, valued).operands, recursive);
+}
+
+const rm: Reader = (args) => {
+  const { operands, has } = parseArgs(args);
+  // An unknown word before other operands may be the flags.
+  const hiddenFlags = operands.length > 1 && operands.slice(1).some((word) => !startsUnknown(word));
+  const recursive = has("-r", "-R", "--recursive") || (hiddenFlags && startsUnknown(operands[0] ?? ""));
+  return each("delete", operands, recursive);
+};
+
+/** The target may be the new file or the folder that gets it, so both count. */
+function placed({ operands, value, has }: Args, recursive: boolean): { sources: string[]; effects: Effect[] } {
+  const folder = value("-t", "--target-directory");
+  const sources = folder === undefined ? operands.slice(0, -1) : operands;
+  const target = folder ?? operands.at(-1);
+  if (target === undefined) return { sources, effects: [] };
+  const inside = sources.map((source) => `${target}/${basename(source)}`);
+  const replaces = recursive && !/(^|\/)\.{0,2}$/.test(target);
+  const whole = each("overwrite", [target], has("-T") || (replaces && sources.length === 1));
+  return { sources, effects: [...whole, ...each("overwrite", inside, recursive)] };
+}
+
+const copyFlags = "-t -S -m -o -g --target-directory --suffix";
+
+const copy: Reader = (args) => {
+  const parsed = parseArgs(args, copyFlags);
+  return placed(parsed, parsed.has("-r", "-R", "-a", "-s", "--recursive", "--archive", "--symbolic")).effects;
+};
+
+const move: Reader = (args) => {
+  const { sources, effects } = placed(parseArgs(args, copyFlags), true);
+  return [...each("move", sources, true), ...effects];
+};
+
+const rsync: Reader = (args) => {
+  const parsed = parseArgs(args, "-e -f --rsh --exclude --include --filter --exclude-from --include-from --files-from");
+  const { operands, flags } = parsed;
+  const target = operands.at(-1) ?? "";
+  if (flags.has("-n") || flags.has("--dry-run") || operands.length < 2 || /^[^/]*:/.test(target)) return [];
+  const folders = operands.slice(0, -1).map((from) => (from.endsWith("/") ? target : `${target}/${basename(from)}`));
+  const deletes = [...flags.keys()].some((flag) => flag.startsWith("--del"));
+  return each(deletes ? "delete" : "change", folders, true);
+};
+
+const permissions: Reader = (args) => {
+  const { operands, has } = parseArgs(args);
+  return each("change", operands, has("-R", "--recursive"));
+};
+
+const inPlace: Reader = (args) => {
+  const { operands, has } = parseArgs(args, "-e -f --expression --file");
+  return has("-i", "--in-place") ? each("change", operands.slice(has("-e", "-f", "--expression") ? 0 : 1)) : [];
+};
+
+const git: Reader = (args) => {
+  const { operands, value } = parseArgs(args, gitFlags, true);
+  const [subcommand, ...rest] = operands;
+  if (subcommand !== "rm" && subcommand !== "mv") return [];
+  const { operands: paths, has } = parseArgs(rest);
+  const folder = value("-C");
+  const named = has("--cached") ? [] : subcommand === "mv" ? paths.slice(0, -1) : paths;
+  return each("move", folder ? named.map((path) => `${folder}/${path}`) : named, true);
+};
+
+const readers = byName<Reader>({
+  "rm grm srm": rm,
+  unlink: onOperands("delete"),
+  shred: onOperands("delete", "-n -s --iterations --size"),
+  rimraf: onOperands("delete", "", true),
+  "trash trash-put": onOperands("move", "", true),
+  truncate: onOperands("overwrite", "-s -r --size --reference"),
+  "touch rmdir": onOperands("change", "-d -r -t"),
+  "cp install ln": copy,
+  mv: move,
+  rsync,
+  git,
+  "chmod chown chgrp chattr": permissions,
+  "sed gsed perl": inPlace,
+  "tee sponge": (args) => onOperands(parseArgs(args).has("-a", "--append") ? "change" : "overwrite")(args),
+  dd: (args) =>
+    each(
+      "overwrite",
+      args.filter((arg) => arg.startsWith("of=")).map((arg) => arg.slice(3)),
+    ),
+  curl: (args) => each("overwrite", [parseArgs(args, "-o --output").value("-o", "--output") ?? []].flat()),
+  wget: (args) => each("overwrite", [parseArgs(args, "-O").value("-O", "--output-document") ?? []].flat()),
+  find: (args) => {
+    const { deletes, found } = readFind(args);
+    return deletes ? each("delete", found, true) : [];
+  },
+});
+
+/** The paths that a command changes. What it only reads is not among them. */
+export function effectsOf({ program, args }: Command): Effect[] {
+  return (readers.get(program)?.(args) ?? []).filter(({ word }) => word !== "");
+}

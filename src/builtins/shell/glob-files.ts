@@ -1,0 +1,36 @@
+import { readdirSync } from "node:fs";
+import { firstMark, matchesName } from "./marks.js";
+
+const maxEntries = 200_000;
+
+/** Expands marked globs on the real file system. It remembers what it listed, so make one for each decision. */
+export class GlobFiles {
+  readonly #listings = new Map<string, string[]>();
+  #entries = 0;
+
+  /** Nothing, once the globs of one call have covered more entries than can be checked in time. */
+  expand(glob: string): string[] | undefined {
+    let paths = [""];
+    for (const name of glob.split("/").slice(1)) {
+      paths = paths.flatMap((folder) => this.#named(folder, name).map((entry) => `${folder}/${entry}`));
+      if (this.#entries > maxEntries) return undefined;
+    }
+    return paths;
+  }
+
+  #named(folder: string, name: string): string[] {
+    if (firstMark(name) < 0) return [name];
+    const listing = this.#entries > maxEntries ? [] : (this.#listings.get(folder) ?? list(folder));
+    this.#listings.set(folder, listing);
+    this.#entries += listing.length;
+    return listing.filter((entry) => matchesName(name, entry));
+  }
+}
+
+function list(folder: string): string[] {
+  try {
+    return readdirSync(folder || "/");
+  } catch {
+    return [];
+  }
+}

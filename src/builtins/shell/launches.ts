@@ -1,0 +1,182 @@
+import { byName, names, parseArgs } from "./args.js";
+import type { Command, Launch } from "./command.js";
+import { readFind } from "./find.js";
+import { DEEP, UNKNOWN } from "./marks.js";
+
+type Reader = (command: Command) => readonly Launch[];
+
+const shells = names("sh bash zsh dash ksh ash mksh fish csh tcsh rbash");
+
+/** A program that starts the one named after its own flags and `skip` operands. */
+function wrapper(valued = "", { skip = 0, cwd = "", script = "", inert = "" } = {}): Reader {
+  return ({ args }) => {
+    const parsed = parseArgs(args, `${valued} ${cwd} ${script}`, true);
+    if (parsed.has(...inert.split(" "))) return [];
+    const rest = parsed.operands.slice(skip);
+    const start = rest.findIndex((word) => !/^(\w+=|--?$)/.test(word));
+    const argv = start < 0 ? [] : rest.slice(start);
+    const place = { cwd: parsed.value(...cwd.split(" ")), env: rest.slice(0, Math.max(start, 0)) };
+    const code = parsed.value(...script.split(" "));
+    if (code !== undefined) return [{ ...place, script: `${code} "$@"`, args: ["sh", ...argv] }];
+    if (script.split(" ").includes(argv[0] ?? UNKNOWN)) return [{ ...place, script: argv[1] ?? "" }];
+    return argv.length > 0 ? [{ ...place, argv }] : [];
+  };
+}
+
+/** A program that joins its operands and gives them to a shell. */
+function joiner(valued: string): Reader {
+  return ({ args }) => [{ script: parseArgs(args, valued, true).operands.join(" ") }];
+}
+
+function fromInput({ input }: Command, args?: readonly string[]): Launch[] {
+  return input === undefined ? [] : [{ script: input, args }];
+}
+
+const shell: Reader = (command) => {
+  const args = command.args.map((arg) => (/^\+[a-zA-Z]+$/.test(arg) ? `-${arg.slice(1)}` : arg));
+  const { flags, operands, value } = parseArgs(args, "-o -O --rcfile --init-file --command", true);
+  if (flags.has("--version") || (flags.has("-n") && !command.args.includes("+n"))) return [];
+  const [first, ...rest] = operands;
+  const script = value("--command") ?? (flags.has("-c") ? first : undefined);
+  if (script !== undefined) return [{ script, args: rest }];
+  if (first === undefined || first === "-" || flags.has("-s")) return fromInput(command, ["sh", ...operands]);
+  return [{ file: first, args: operands }];
+};
+
+const sudoFlags = "-u -g -h -p -C -R -r -t -T -U --user --group --host --prompt --role --type --other-user";
+const sudo: Reader = (command) => {
+  const launches = wrapper(sudoFlags, { cwd: "-D --chdir", inert: "-l --list" })(command);
+  const { has, operands } = parseArgs(command.args, sudoFlags, true);
+  if (!has("-s", "-i", "--shell", "--login")) return launches;
+  if (operands.length === 1) return [{ script: operands[0] as string }];
+  return launches.length > 0 ? launches : fromInput(command);
+};
+
+const su: Reader = (command) => {
+  const { value, operands } = parseArgs(command.args, "-c --command -s --shell -g -G -u --user");
+  const script = value("-c", "--command");
+  if (script !== undefined) return [{ script }];
+  return value("-u", "--user") === undefined ? fromInput(command) : [{ argv: operands }];
+};
+
+/** The other machine's folder is unknown, so nothing there counts as the workspace. */
+const ssh: Reader = (command) => {
+  const valued = "-B -b -c -D -E -e -F -I -i -J -L -l -m -O -o -p -Q -R -S -W -w";
+  const afterHost = parseArgs(command.args, valued, true).operands.slice(1);
+  const script = parseArgs(afterHost, valued, true).operands.join(" ");
+  return (script ? [{ script }] : fromInput(command)).map((launch) => ({ ...launch, cwd: UNKNOWN }));
+};
+
+/** Each item may become a copy of the whole command, so past this many the rest count as unknown. */
+const maxItems = 64;
+
+function itemsOf(input: string | undefined, separator: RegExp): string[] {
+  const items = (input ?? UNKNOWN).split(input?.includes(DEEP) ? "\n" : separator).filter((item) => item !== "");
+  const bare = items.map((item) => item.replace(/["']/g, ""));
+  return bare.length > maxItems ? [...bare.slice(0, maxItems), UNKNOWN] : bare;
+}
+
+function filled(words: readonly string[], placeholder: string, item: string): string[] {
+  return words.map((word) => word.split(placeholder).join(item));
+}
+
+const xargs: Reader = ({ args, input }) => {
+  const valued = "-a -d -E -I -J -L -n -P -s --arg-file --delimiter --max-args --max-procs --max-chars";
+  const { operands, flags, has, value } = parseArgs(args, valued, true);
+  if (operands.length === 0) return [];
+  const source = has("-a", "--arg-file", "-d", "--delimiter") && !input?.includes(DEEP) ? UNKNOWN : input;
+  const placeholder = value("-I", "-J") || (flags.has("-i") || has("--replace") ? value("--replace") || "{}" : "");
+  if (!placeholder) return [{ argv: [...operands, ...itemsOf(source, /[\s\0]+/)], keepsInput: false }];
+  return itemsOf(source, /[\n\0]/).map((item) => ({ argv: filled(operands, placeholder, item), keepsInput: false }));
+};
+
+const parallel: Reader = (command) => {
+  const { operands } = parseArgs(command.args, "-j -n -N -I -S -P -a -L --jobs --colsep --sshlogin", true);
+  const end = operands.indexOf(":::");
+  const template = (end < 0 ? operands : operands.slice(0, end)).join(" ");
+  const items = itemsOf(end < 0 ? command.input : operands.slice(end + 1).join("\n"), /\n/);
+  const script = template.includes("{}") ? template : `${template} {}`;
+  return items.map((item) => ({ script: script.split("{}").join(item) }));
+};
+
+/** Runs a package's command: `hookplane@latest` is `hookplane`. */
+const packageRunner: Reader = (command) =>
+  wrapper("-p --package -w --workspace --from --with --registry --cache --filter", { script: "-c --call" })(
+    command,
+  ).map((launch) => {
+    if (!("argv" in launch)) return launch;
+    const [name = "", ...args] = launch.argv;
+    const separator = args.indexOf("--");
+    return { ...launch, argv: [name.replace(/(?<=.)@[^/@]*$/, ""), ...args.filter((_, at) => at !== separator)] };
+  });
+
+/** With `direct`, the manager also runs a package's command with no subcommand before it. */
+function packageManager(direct: boolean): Reader {
+  return (command) => {
+    const valued = "-C -F --dir --cwd --prefix --filter --workspace --directory --project";
+    const { operands, value } = parseArgs(command.args, valued, true);
+    const runs = /^(exec|x|dlx|run)$/.test(operands[0] ?? "");
+    if (!runs && (!direct || /^(rm|unlink|install)$/.test(operands[0] ?? ""))) return [];
+    const cwd = value("-C", "--dir", "--cwd", "--directory");
+    return packageRunner({ ...command, args: operands.slice(Number(runs)) }).map((launch) => ({ ...launch, cwd }));
+  };
+}
+
+/** `node node_modules/x/dist/cli.js` is the command `x`. */
+const node: Reader = ({ args }) => {
+  const { operands, has } = parseArgs(args, "-r --require --import --loader -e --eval -p --print", true);
+  const [file, ...rest] = operands;
+  if (file === undefined || has("-e", "--eval", "-p", "--print")) return [];
+  const owner = /(?:^|\/)([^/]{1,214})\/(?:dist|bin|lib)\/(?:cli|bin|index|main)\.[cm]?js$/.exec(file)?.[1];
+  return owner || file.includes("/.bin/") || file.includes("/bin/") ? [{ argv: [owner ?? file, ...rest] }] : [];
+};
+
+export const gitFlags = "-C -c --git-dir --work-tree --namespace --exec-path --config-env";
+
+const git: Reader = ({ args }) => {
+  const { operands, value } = parseArgs(args, gitFlags, true);
+  const [subcommand, action, ...rest] = operands;
+  const alias = args.find((arg) => arg.startsWith(`alias.${subcommand}=`))?.replace(/^[^=]*=/, "");
+  const cwd = value("-C");
+  if (alias) return [{ cwd, script: `${alias[0] === "!" ? alias.slice(1) : `git ${alias}`} "$@"`, args: operands }];
+  if (subcommand === "bisect" && action === "run") return [{ cwd, argv: rest }];
+  if (subcommand === "submodule" && operands.includes("foreach")) {
+    return [{ cwd, script: parseArgs(operands.slice(operands.indexOf("foreach") + 1), "", true).operands.join(" ") }];
+  }
+  const script = subcommand === "rebase" ? parseArgs(operands, "-x --exec").value("-x", "--exec") : undefined;
+  return script ? [{ cwd, script }] : [];
+};
+
+const readers = byName<Reader>({
+  [[...shells].join(" ")]: shell,
+  "sudo doas pkexec": sudo,
+  "su runuser": su,
+  ssh,
+  xargs,
+  parallel,
+  git,
+  "node nodejs tsx": node,
+  find: ({ args }) => readFind(args).launches,
+  env: wrapper("-u --unset -P -a", { cwd: "-C --chdir", script: "-S --split-string" }),
+  command: wrapper("", { inert: "-v -V" }),
+  "builtin nohup setsid busybox toybox unbuffer caffeinate chronic fakeroot cross-env corepack noglob": wrapper(),
+  exec: wrapper("-a"),
+  time: wrapper("-f -o --format --output"),
+  "nice ionice": wrapper("-n -c --adjustment --class --classdata"),
+  stdbuf: wrapper("-i -o -e --input --output --error"),
+  "strace ltrace": wrapper("-e -o -p -s -u -E -P"),
+  sshpass: wrapper("-p -f -d"),
+  "timeout gtimeout": wrapper("-s -k --signal --kill-after", { skip: 1 }),
+  "chroot taskset chrt": wrapper("--userspec --groups", { skip: 1 }),
+  flock: wrapper("-w -E --timeout", { skip: 1, script: "-c --command" }),
+  script: ({ args }) => [{ script: parseArgs(args, "-c --command").value("-c", "--command") ?? "" }],
+  watch: joiner("-n --interval"),
+  "at batch": (command) => fromInput(command),
+  "npx pnpx bunx uvx": packageRunner,
+  "npm uv poetry pipenv pipx bundle": packageManager(false),
+  "pnpm yarn bun": packageManager(true),
+});
+
+export function launchesOf(command: Command): readonly Launch[] {
+  return readers.get(command.program)?.(command) ?? [];
+}

@@ -1,0 +1,74 @@
+/**
+ * What only a running shell could know stands in a word as one of Unicode's noncharacters. So a word
+ * stays a plain string through joins, variables and a second parse by `bash -c` or `eval`.
+ */
+
+/** Text from a variable or a command that we cannot work out. */
+export const UNKNOWN = "\ufdd0";
+/** Unknown text that came from the network. */
+export const DOWNLOAD = "\ufdd1";
+/** An unquoted `*`. */
+export const STAR = "\ufdd2";
+/** An unquoted `?` or `[…]`. */
+export const ONE = "\ufdd3";
+/** A path segment for whatever `find` selects, at any depth. */
+export const DEEP = "\ufdd4";
+/** Where a word falls into two. */
+export const SPLIT = "\ufdd5";
+
+export function isUnknown(word: string): boolean {
+  return word.includes(UNKNOWN) || word.includes(DOWNLOAD);
+}
+
+export function startsUnknown(word: string): boolean {
+  return word[0] === UNKNOWN || word[0] === DOWNLOAD;
+}
+
+/** The index of the first mark, or -1 in a word that is known whole. */
+export function firstMark(word: string): number {
+  return word.search(/[\ufdd0-\ufdd4]/);
+}
+
+export function markGlobs(text: string): string {
+  return text.replace(/\*+|\?|\[[^\]/[]{1,64}\]/g, (glob) => (glob[0] === "*" ? STAR : ONE));
+}
+
+const spellings: Record<string, string> = { [STAR]: "*", [ONE]: "?", [DEEP]: "**", [SPLIT]: " " };
+
+/** For a reason that a person or a model reads. */
+export function show(word: string): string {
+  const shown = word.slice(0, 200).replace(/[\ufdd0-\ufdd5]/g, (mark) => spellings[mark] ?? "$…");
+  return `\`${shown.toWellFormed()}${word.length > 200 ? "…" : ""}\``;
+}
+
+/** With no backtracking beyond the last star, since a model may have written the pattern. */
+function matchSequence<Item>(
+  pattern: ArrayLike<Item>,
+  items: ArrayLike<Item>,
+  star: Item,
+  fits: (wanted: Item, item: Item) => boolean,
+): boolean {
+  let [p, at, lastStar, resume] = [0, 0, -1, 0];
+  while (at < items.length) {
+    if (pattern[p] === star) [lastStar, resume] = [p++, at];
+    else if (p < pattern.length && fits(pattern[p] as Item, items[at] as Item)) [p, at] = [p + 1, at + 1];
+    else if (lastStar < 0) return false;
+    else [p, at] = [lastStar + 1, ++resume];
+  }
+  while (pattern[p] === star) p++;
+  return p === pattern.length;
+}
+
+export function matchesGlob(glob: string, text: string): boolean {
+  return matchSequence(glob, text, STAR, (wanted, char) => wanted === char || wanted === ONE);
+}
+
+/** As a shell matches a file name: a wildcard does not stand for a leading dot. */
+export function matchesName(glob: string, name: string): boolean {
+  return (name[0] !== "." || glob[0] === ".") && matchesGlob(glob, name);
+}
+
+export function matchesPath(glob: string, path: string): boolean {
+  const fits = glob.includes(DEEP) ? matchesGlob : matchesName;
+  return matchSequence(glob.split("/"), path.split("/"), DEEP, fits);
+}

@@ -1,0 +1,60 @@
+import { existsSync } from "node:fs";
+import { resolve } from "node:path";
+import { maxPathLength } from "../shared/paths.js";
+import { parseArgs } from "./args.js";
+import type { Command } from "./command.js";
+import { DEEP, DOWNLOAD, firstMark, SPLIT, startsUnknown, UNKNOWN } from "./marks.js";
+import { assign, keepVariables, type Scope, union, withArguments } from "./scope.js";
+import { variable } from "./words.js";
+
+export function pathsOf(word: string, cwds: readonly string[]): string[] {
+  if (startsUnknown(word)) return [word];
+  return word[0] === "/" ? [word] : cwds.map((cwd) => `${cwd}/${word}`);
+}
+
+export function enterFolder(scope: Scope, word: string): Scope {
+  const targets = pathsOf(word, scope.cwds).map((path) =>
+    startsUnknown(path) || path.length > maxPathLength ? UNKNOWN : resolve(path),
+  );
+  return { ...scope, cwds: union([], targets) };
+}
+
+/** The scope after one of the shell's own commands. */
+export function scopeAfter({ program, args, input }: Command, scope: Scope): Scope {
+  switch (program) {
+    case "cd":
+    case "pushd":
+    case "popd":
+      return changeFolder(program, parseArgs(args).operands[0], scope);
+    case "read":
+    case "mapfile":
+    case "readarray":
+    case "getopts":
+    case "unset": {
+      const listing = program === "read" && input?.includes(DEEP) ? input.trim().replaceAll("\n", SPLIT) : UNKNOWN;
+      const value = input?.includes(DOWNLOAD) ? DOWNLOAD : listing;
+      return args.reduce((next, name) => (/^\w+$/.test(name) ? assign(next, name, value) : next), scope);
+    }
+    case "printf":
+      return args[0] === "-v" ? assign(scope, args[1] ?? "", UNKNOWN) : scope;
+    case "declare":
+    case "typeset":
+    case "local":
+      // A reference makes one name change another.
+      return parseArgs(args).has("-n") ? keepVariables(scope, (name) => name === "IFS") : scope;
+    case "shift":
+      return withArguments(scope, undefined, SPLIT);
+    case "set":
+      return args[0] === "--" || /^[^+-]/.test(args[0] ?? "") ? withArguments(scope, undefined, SPLIT) : scope;
+    default:
+      return scope;
+  }
+}
+
+function changeFolder(program: string, word: string | undefined, scope: Scope): Scope {
+  const back = program === "popd" || word === "-" || (program === "pushd" && word === undefined);
+  const moved = enterFolder(scope, back ? variable("OLDPWD", scope) : (word ?? variable("HOME", scope)));
+  const next = assign(moved, "OLDPWD", program === "popd" ? UNKNOWN : variable("PWD", scope));
+  const sure = moved.cwds.every((cwd) => firstMark(cwd) < 0 && existsSync(cwd));
+  return sure ? next : { ...next, stranded: union(scope.stranded ?? [], scope.cwds) };
+}

@@ -1,0 +1,54 @@
+import { UNKNOWN } from "./marks.js";
+
+const maxVariables = 64;
+const maxFolders = 4;
+
+/** What is known of the shell at one point of a script. Never changed, so a branch costs nothing. */
+export interface Scope {
+  /** Every folder that it may be in. */
+  readonly cwds: readonly string[];
+  /** Where it still is if a `cd` has failed. That counts once the `&&` chain has ended. */
+  readonly stranded?: readonly string[];
+  /** A variable that is not here is unknown. */
+  readonly variables: ReadonlyMap<string, string>;
+}
+
+export function assign(scope: Scope, name: string, value: string): Scope {
+  const { variables } = scope;
+  const untracked = !variables.has(name) && (value === UNKNOWN || variables.size >= maxVariables);
+  if (untracked || variables.get(name) === value) return scope;
+  return { ...scope, variables: new Map(variables).set(name, value) };
+}
+
+export function keepVariables(scope: Scope, keep: (name: string) => boolean): Scope {
+  return { ...scope, variables: new Map([...scope.variables].filter(([name]) => keep(name))) };
+}
+
+/** `$1` and the rest. `$0` is not among them. */
+export function withArguments(scope: Scope, args: readonly string[] | undefined, separator: string): Scope {
+  const cleared = keepVariables(scope, (name) => !/^[1-9@]$/.test(name));
+  if (args === undefined) return cleared;
+  const numbered = args.slice(0, 9).reduce((next, arg, at) => assign(next, String(at + 1), arg), cleared);
+  return assign(numbered, "@", args.join(separator));
+}
+
+export function settle(scope: Scope): Scope {
+  return scope.stranded ? { cwds: union(scope.cwds, scope.stranded), variables: scope.variables } : scope;
+}
+
+/** The scope after one of two branches has run. */
+export function either(a: Scope, b: Scope): Scope {
+  if (a === b) return settle(a);
+  const agreed = a.variables === b.variables ? a : keepVariables(a, (name) => sameIn(a, b, name));
+  return { cwds: union(settle(a).cwds, settle(b).cwds), variables: agreed.variables };
+}
+
+function sameIn(a: Scope, b: Scope, name: string): boolean {
+  return a.variables.get(name) === b.variables.get(name);
+}
+
+export function union(a: readonly string[], b: readonly string[]): readonly string[] {
+  if (a === b) return a;
+  const all = [...new Set([...a, ...b])];
+  return all.length > maxFolders ? [...new Set([UNKNOWN, ...all.slice(-maxFolders)])] : all;
+}
