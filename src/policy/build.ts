@@ -1,10 +1,10 @@
+import { hash } from "node:crypto";
 import { basename } from "node:path";
 import { catalog } from "../builtins/catalog.js";
 import type { Hooks, HooksOptions } from "../core/api.js";
 import { describeError } from "../core/errors.js";
 import type { MaybePromise } from "../core/events.js";
 import type { CompiledPolicy, CompiledRule, CompiledUse, PolicyTest } from "./compiled.js";
-import { sha256 } from "./digest.js";
 import { evaluator } from "./expression/evaluate.js";
 import { type Build, conditional, ruleAction } from "./handlers.js";
 import { intercept, type Register } from "./intercept.js";
@@ -50,7 +50,7 @@ export async function buildPolicy(
   return {
     path,
     text,
-    hash: sha256([text, ...modules.map(({ digest }) => digest)].join("\0")),
+    hash: hash("sha256", [text, ...modules.map(({ digest }) => digest)].join("\0")),
     modules: modules.map((module) => ({ path: module.path, digest: module.digest })),
     ...(prices && { prices }),
     tests,

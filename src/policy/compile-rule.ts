@@ -1,4 +1,5 @@
 import { type EventType, eventMap, eventTypes, hasField, type Json } from "../core/events.js";
+import { checkRegistration } from "../core/registration.js";
 import {
   type Assignment,
   type CompiledDecision,
@@ -23,6 +24,7 @@ export function allows(event: EventType, decision: DecisionKey): boolean {
 }
 
 export function compileRule(compiler: Compiler, path: Path, entry: Json): CompiledRule | undefined {
+  const before = compiler.source.problems.length;
   const sound = validate(compiler.source, path, ruleSchema, entry);
   if (sound.name) compiler.claimName(sound.name, [...path, "name"]);
   if (!sound.event || !isObject(entry)) return undefined;
@@ -33,10 +35,15 @@ export function compileRule(compiler: Compiler, path: Path, entry: Json): Compil
   // A key that was refused already may be the very decision that seems to be missing.
   if (Object.keys(entry).length === Object.keys(rule).length) checkPurpose(compiler, path, rule, judges);
   checkAgainstEvent(compiler, path, rule);
+  const kind = judges ? "guard" : "transform";
+  // The engine has the last word on options, and says it now so that a cached policy cannot fail later.
+  if (compiler.source.problems.length === before) {
+    compiler.attempt(path, () => checkRegistration(kind, event, options, () => {}));
+  }
   const whenPath = [...path, "when"];
   return {
     at: compiler.source.locate(path),
-    kind: judges ? "guard" : "transform",
+    kind,
     event,
     options: options as CompiledRule["options"],
     when: when === undefined ? when : compiler.attempt(whenPath, () => compiler.condition(whenPath, event, when, rule)),

@@ -1,3 +1,4 @@
+import { HookplaneError } from "../core/errors.js";
 import type { EventType, Json } from "../core/events.js";
 import type { Matchers } from "./compiled.js";
 import { Mistake } from "./expression/checks.js";
@@ -28,7 +29,7 @@ export class Compiler {
       const names = [matchers[key] ?? "*"].flat();
       if (names.length === 0) this.source.report([...path, key], `This can never fire: "${key}" is empty. Add a name.`);
       // An agent's name is free text, and may well have a comma.
-      const stray = key === "agent" ? /\||^\^/ : /[|,^$]|^\.\*|_\.\*/;
+      const stray = key === "agent" ? /[|!^[\]]/ : /[|!^[\],$]|^\.\*|_\.\*/;
       if (!names.some((name) => stray.test(name.replace(/\{[^{}]*\}/g, "")))) continue;
       const fix = `"${key}" takes a name, a glob or a list such as [a, b_*], not a regular expression or joined names.`;
       this.source.report([...path, key], `This can never fire: ${fix}`);
@@ -68,13 +69,14 @@ export class Compiler {
     return { op: "map", entries };
   }
 
-  /** Reports a mistake in the expression at this path. */
+  /** Reports what the work refuses as a problem at this path. */
   attempt<T>(path: Path, work: () => T): T | undefined {
     try {
       return work();
     } catch (error) {
-      if (!(error instanceof Mistake)) throw error;
-      this.source.report(path, error.message, error.offset);
+      if (error instanceof Mistake) this.source.report(path, error.message, error.offset);
+      else if (error instanceof HookplaneError) this.source.report(path, error.message);
+      else throw error;
       return undefined;
     }
   }

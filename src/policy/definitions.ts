@@ -3,7 +3,6 @@ import { atLeast, common, flag, oneOf, stopGate, text, texts, wholeNumber } from
 import { eventTypes, statuses } from "../core/events.js";
 import { decisionKeys } from "./compiled.js";
 import { fieldsOf } from "./expression/shapes.js";
-import { isObject } from "./source.js";
 
 /** The validator and the published JSON Schema both come from these. */
 
@@ -12,9 +11,7 @@ function about<Schema extends v.GenericSchema>(description: string, schema: Sche
 }
 
 function mapOf<Schema extends v.GenericSchema>(value: Schema) {
-  const message = "must be a map, such as { key: value }";
-  // To valibot, a list is a record too.
-  return v.pipe(v.custom<object>(isObject, message), v.record(v.string(), value, message));
+  return v.record(v.string(), value, "must be a map, such as { key: value }");
 }
 
 const values = mapOf(v.unknown());

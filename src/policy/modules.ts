@@ -1,3 +1,4 @@
+import { hash } from "node:crypto";
 import { readFile } from "node:fs/promises";
 import { createRequire } from "node:module";
 import { dirname, join, posix } from "node:path";
@@ -6,7 +7,6 @@ import manifest from "../../package.json" with { type: "json" };
 import type { Hooks } from "../core/api.js";
 import { describeError } from "../core/errors.js";
 import type { CompiledPolicy } from "./compiled.js";
-import { sha256 } from "./digest.js";
 import { PolicyError, type Position, type Problem } from "./problems.js";
 
 export interface LoadedModule {
@@ -42,7 +42,7 @@ export async function loadModules(policy: CompiledPolicy, cacheFolder?: string):
       const exported = await jiti.evalModule(new TextDecoder().decode(bytes), options);
       const plugin = (exported as { default?: unknown } | undefined)?.default ?? exported;
       if (typeof plugin === "function")
-        loaded.push({ path, at, digest: sha256(bytes), plugin: (hooks) => plugin(hooks) });
+        loaded.push({ path, at, digest: hash("sha256", bytes), plugin: (hooks) => plugin(hooks) });
       else problems.push({ ...at, message: `${path} exports no plugin. Add: export default (hooks) => { ... }` });
     } catch (error) {
       const { message, code } = describeError(error);

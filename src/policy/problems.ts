@@ -1,4 +1,5 @@
 import { HookplaneError } from "../core/errors.js";
+import { maskText } from "../core/mask.js";
 import { printable } from "../core/text.js";
 
 /** Both count from 1. */
@@ -28,7 +29,9 @@ export class PolicyError extends HookplaneError {
     problems: readonly Problem[],
     cause?: unknown,
   ) {
-    const sorted = problems.toSorted((a, b) => a.line - b.line || a.column - b.column);
+    const sorted = problems
+      .map((problem) => ({ ...problem, message: maskText(problem.message) }))
+      .sort((a, b) => a.line - b.line || a.column - b.column);
     const lines = sorted
       .slice(0, mostShown)
       .map(({ line, column, message }) => printable(`${file}:${line}:${column}: ${message}`));

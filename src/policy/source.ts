@@ -132,7 +132,8 @@ export class Source {
   #convert(node: ParsedNode | null, depth: number, inProse: boolean, copied = false): Json {
     if (node === null) return null;
     const [start] = node.range;
-    this.#budget -= isScalar(node) ? 2 + (node.source?.length ?? 0) : 2;
+    // A copy counts as a short line of its own, so that a bomb of tiny values is stopped early too.
+    this.#budget -= (copied ? 16 : 1) + (isScalar(node) ? (node.source?.length ?? 0) : 0);
     if (depth > limits.depth || this.#budget < 0) {
       const limit = this.#budget < 0 ? "4 MiB once its aliases are expanded" : `${limits.depth} levels of nesting`;
       this.#spoil(start, `A policy may have at most ${limit}. Use fewer aliases, and none inside its own anchor.`);

@@ -50,7 +50,12 @@ export function validate<Schema extends ObjectSchema>(
 }
 
 function validateKey(source: Source, path: Path, schema: v.GenericSchema, value: Json): boolean {
-  const { issues = [] } = v.safeParse(schema, value);
+  const { issues = [], output } = v.safeParse(schema, value);
+  // Valibot takes a list for a map whose keys are 0, 1, 2.
+  if (Array.isArray(value) && isObject(output)) {
+    source.report(path, `"${path.at(-1)}" must be a map, not a list. Remove the "- " or the brackets.`);
+    return false;
+  }
   for (const issue of issues) {
     const at = [...path, ...(issue.path ?? []).map((step) => step.key as string | number)];
     const key = at.findLast((step) => typeof step === "string");

@@ -1,4 +1,5 @@
 import { HookplaneError } from "../../core/errors.js";
+import { maxDepth } from "../../core/limits.js";
 
 const faults = new WeakSet<object>();
 
@@ -65,15 +66,13 @@ export function lookUp(from: unknown, key: unknown): unknown {
   return Object.hasOwn(from, name) ? (from as Record<string, unknown>)[name] : undefined;
 }
 
-const deepest = 200;
-
 export function equal(a: unknown, b: unknown, depth = 0): boolean {
   if (a === b) return true;
   const kind = kindOf(a);
   if (kind === "string" || kind === "bool" || kind !== kindOf(b)) return false;
   if (kind === "null") return true;
   if (kind === "number") return asNumber(a) === asNumber(b);
-  if (depth > deepest) fail(`Values that are compared may have at most ${deepest} levels of nesting.`);
+  if (depth > maxDepth) fail(`Values that are compared may have at most ${maxDepth} levels of nesting.`);
   const [left, right] = [membersOf(a), membersOf(b)];
   if (left.length !== right.length) return false;
   if (kind === "list") return left.every((item, at) => equal(item, right[at], depth + 1));

@@ -1,0 +1,47 @@
+import { appendFileSync, existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { createRequire } from "node:module";
+import { dirname, relative, resolve, sep } from "node:path";
+import { pathToFileURL } from "node:url";
+import { describeError, HookplaneError } from "../core/errors.js";
+import { defaultPolicy, locatePolicy } from "../locations.js";
+import { starterPolicy } from "../policy/starter.js";
+import { command, type SharedFlags } from "./command.js";
+import { plain, print, printJson } from "./terminal.js";
+
+export default command("init", ["policy", "json"])
+  .description("write a starter policy")
+  .action(async (flags: SharedFlags) => {
+    const policy = locatePolicy(flags.policy) ?? resolve(defaultPolicy);
+    writePolicy(policy, starterPolicy);
+    const gitignoreChanged = ignoreStore(resolve(".gitignore"));
+    if (flags.json) return printJson({ policy, gitignoreChanged });
+    await print(`Wrote ${plain(relative(".", policy))}.`);
+    if (gitignoreChanged) await print("Added .hookplane/ to .gitignore.");
+    await print("Edit its rules, then run: hookplane check");
+  });
+
+function writePolicy(path: string, text: string): void {
+  mkdirSync(dirname(path), { recursive: true });
+  try {
+    writeFileSync(path, `# yaml-language-server: $schema=${schemaFrom(dirname(path))}\n${text}`, { flag: "wx" });
+  } catch (error) {
+    if (describeError(error).code !== "EEXIST") throw error;
+    const fix = "Edit it, or name another file with --policy.";
+    throw new HookplaneError("invalid_option", `${path} exists already, and init does not overwrite. ${fix}`);
+  }
+}
+
+/** A relative path where the project has the package, so that the line holds on every machine. */
+function schemaFrom(folder: string): string {
+  const local = resolve("node_modules/hookplane/hookplane.schema.json");
+  if (existsSync(local)) return relative(folder, local).replaceAll(sep, "/");
+  return pathToFileURL(createRequire(import.meta.url).resolve("hookplane/schema.json")).href;
+}
+
+function ignoreStore(gitignore: string): boolean {
+  const text = existsSync(gitignore) ? readFileSync(gitignore, "utf8") : "";
+  if (/^\uFEFF?(\*\*)?\/?\.hookplane\/?[ \t]*$/m.test(text)) return false;
+  const newline = text.includes("\r\n") ? "\r\n" : "\n";
+  appendFileSync(gitignore, `${text === "" || text.endsWith("\n") ? "" : newline}.hookplane/${newline}`);
+  return true;
+}
