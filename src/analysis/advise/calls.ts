@@ -1,0 +1,137 @@
+import type { Message, Usage } from "../../core/events.js";
+import type { EventRecord } from "../../core/record.js";
+import { formatCount } from "../../core/text.js";
+
+export type ToolEnd = EventRecord<"tool_end">;
+
+/** A model call that ran, and whose request and reply are both on record. */
+export interface ModelCall {
+  request: EventRecord<"llm_start">;
+  reply: EventRecord<"llm_end">;
+  /** Equal for equal requests, whatever their call ids. */
+  requestKey: string;
+  /** Equal for equal replies. */
+  replyKey: string;
+}
+
+export interface Evidence {
+  sessionId: string;
+  runId: string;
+  spanId: string;
+  detail: string;
+}
+
+export interface Finding {
+  kind: "repeat" | "copy" | "field" | "lookup" | "oversized";
+  summary: string;
+  agent?: string;
+  tool?: string;
+  calls: number;
+  /** Of the priced calls. What the record lacks is absent. */
+  costUsd?: number;
+  unpricedCalls: number;
+  tokens?: number;
+  durationMs?: number;
+  evidence: Evidence[];
+  hook: { language: "yaml" | "typescript"; source: string };
+}
+
+export interface Detector {
+  model?(call: ModelCall): void;
+  /** `askedBy` is the model call that asked for this tool call and for nothing else. */
+  tool?(call: ToolEnd, askedBy?: EventRecord<"llm_end">): void;
+  findings(): Iterable<Finding>;
+}
+
+interface Spent {
+  costUsd?: number;
+  usage?: Usage;
+  durationMs?: number;
+}
+
+const evidenceKept = 3;
+
+/** What the calls behind one finding cost. */
+export class Stake {
+  readonly figures: Omit<Finding, "kind" | "summary" | "hook"> = { calls: 0, unpricedCalls: 0, evidence: [] };
+
+  get calls(): number {
+    return this.figures.calls;
+  }
+
+  /** Such as `1,204 calls`. */
+  get counted(): string {
+    return `${formatCount(this.calls)} ${this.calls === 1 ? "call" : "calls"}`;
+  }
+
+  add({ sessionId, runId, spanId }: Omit<Evidence, "detail">, detail: () => string): this {
+    const { evidence } = this.figures;
+    if (evidence.length < evidenceKept) evidence.push({ sessionId, runId, spanId, detail: detail() });
+    this.figures.calls++;
+    return this;
+  }
+
+  /** Charges a model call, or a part of one. */
+  pay({ costUsd, usage, durationMs }: Spent): this {
+    if (costUsd === undefined) this.figures.unpricedCalls++;
+    this.#sum("costUsd", costUsd);
+    this.#sum("tokens", usage && (usage.inputTokens ?? 0) + (usage.outputTokens ?? 0));
+    return this.wait(durationMs);
+  }
+
+  wait(durationMs: number | undefined): this {
+    this.#sum("durationMs", durationMs);
+    return this;
+  }
+
+  #sum(figure: "costUsd" | "tokens" | "durationMs", value: number | undefined): void {
+    if (value !== undefined) this.figures[figure] = (this.figures[figure] ?? 0) + value;
+  }
+}
+
+export function entry<Key, Value>(map: Map<Key, Value>, key: Key, make: () => Value): Value {
+  if (!map.has(key)) map.set(key, make());
+  return map.get(key) as Value;
+}
+
+export function asText(value: unknown): string {
+  return typeof value === "string" ? value : (JSON.stringify(value) ?? "");
+}
+
+export function excerpt(value: unknown, max = 120): string {
+  const whole = asText(value);
+  return whole.length > max ? `${whole.slice(0, max - 1)}…`.toWellFormed() : whole;
+}
+
+export function describeReply({ text, toolCalls }: Pick<ModelCall["reply"], "text" | "toolCalls">): string {
+  return excerpt([text, ...toolCalls.map(({ tool, args }) => `${tool}(${asText(args)})`)].filter(Boolean).join(" "));
+}
+
+/** Every tool result in a request, with the tool that gave it and the place of its message. */
+export function toolResults(messages: readonly Message[]) {
+  const names = new Map<string, string>();
+  const results: { at: number; id: string; tool: string; response: unknown }[] = [];
+  for (const [at, { parts }] of messages.entries()) {
+    for (const part of parts) {
+      if (part.type === "tool_call") names.set(part.id, part.name);
+      if (part.type !== "tool_call_response") continue;
+      results.push({ at, id: part.id, tool: names.get(part.id) ?? "unknown", response: part.response });
+    }
+  }
+  return results;
+}
+
+const actingWords =
+  /\b(write|edit|patch|apply|bash|shell|command|run|exec|execute|send|post|put|create|add|insert|update|set|save|delete|remove|book|cancel|refund|pay|charge|transfer|upload|deploy|notify|log|submit|start|stop|wait|sleep|poll|think|task|agent)\b/;
+const readingWords = /^(get|list|read|search|fetch|find|lookup|load|query|describe)\b/;
+
+/** No record says whether a tool has side effects, so one that is named like an action is taken for one. */
+export function mayAct(tool: string): boolean {
+  const words = tool.replace(/([a-z])([A-Z])|[^a-zA-Z]+/g, "$1 $2").toLowerCase();
+  return !readingWords.test(words) && actingWords.test(words);
+}
+
+/** Many tools report a failure as text, without throwing. */
+export function failed({ status, result }: ToolEnd): boolean {
+  return status === "error" || (typeof result === "string" && result.startsWith("Error"));
+}

@@ -1,0 +1,109 @@
+import type { Message, Tags } from "../../core/events.js";
+import { readUsage } from "../../core/usage.js";
+import { readMessage, readTools, replyOf, splitInstructions, textOf } from "./messages.js";
+import { amount, type Fields, fields, isFields, stableId, text, unreadable } from "./shape.js";
+import { type AgentStep, type ModelStep, type ToolStep, type TracedRun, toolStep } from "./steps.js";
+
+export interface Conversation {
+  envelope: Fields;
+  raw: readonly Fields[];
+  tags: Tags;
+  instructions?: string;
+  messages: readonly Message[];
+  /** For each message, a hash of the conversation up to and including it. */
+  prefixes: readonly string[];
+}
+
+const requestFields = /^(model|temperature|top_p|n|seed|stream|store|object|max_\w*tokens|tool_choice|\w+_penalty)$/;
+/** A time would change as the conversation grows, and the tags are part of its identity. */
+const timeFields = /^(created|updated|timestamp|time|date)$|_(at|time)$|At$/;
+
+export function isChatMessage(value: Fields): boolean {
+  return typeof value.role === "string";
+}
+
+export function isConversation(value: Fields): boolean {
+  return "messages" in value || "traj" in value;
+}
+
+export function readConversation(envelope: Fields): Conversation {
+  const list = envelope.messages ?? envelope.traj;
+  if (!Array.isArray(list)) throw unreadable('"messages" or "traj" must be a list of chat messages.');
+  const bad = list.findIndex((message) => !isFields(message) || !isChatMessage(message));
+  if (bad >= 0) throw unreadable(`Message ${bad + 1} of the conversation has no "role".`);
+  const { instructions, messages } = splitInstructions(list.map(readMessage));
+  const tags = readTags(envelope);
+  let hash = stableId(Object.entries(tags).sort(), envelope.model, instructions);
+  const prefixes = messages.map((message) => {
+    hash = stableId(hash, message);
+    return hash;
+  });
+  return { envelope, raw: list.slice(list.length - messages.length), tags, instructions, messages, prefixes };
+}
+
+/** The short plain values beside the messages, such as a task's id, lead back to the source. */
+function readTags(envelope: Fields): Tags {
+  const entries = Object.entries({ ...fields(envelope.metadata), ...envelope }).filter(
+    ([key, value]) => typeof value !== "object" && !requestFields.test(key) && !timeFields.test(key),
+  );
+  const short = entries.map(([key, value]) => [key, String(value)]).filter(([, value = ""]) => value.length <= 100);
+  return Object.fromEntries(short.slice(0, 32));
+}
+
+export function modelSpanId(prefix: string): string {
+  return `m-${prefix}`;
+}
+
+/** One run for each turn: what the user said, and all up to the next thing that they say. */
+export function chatRuns(conversation: Conversation, sessionId: string): TracedRun[] {
+  const turns: AgentStep[] = [];
+  let waiting: ToolStep[] = [];
+  for (const [at, message] of conversation.messages.entries()) {
+    const prefix = conversation.prefixes[at] ?? "";
+    for (const part of message.parts) if (part.type === "tool_call_response") answer(waiting, part.id, part.response);
+    let turn = turns.at(-1);
+    const said = message.role === "user" && !message.parts.some((part) => part.type === "tool_call_response");
+    if (!said && message.role !== "assistant") continue;
+    if (!turn || (said && turn.children.length > 0)) {
+      turn = { kind: "agent", id: `a-${prefix}`, agent: "assistant", status: "unknown", children: [] };
+      turns.push(turn);
+    }
+    if (said) {
+      turn.input = [turn.input, textOf(message.parts)].filter((words) => words !== undefined).join("\n");
+      continue;
+    }
+    const step = modelStep(conversation, at);
+    // Call ids repeat within a conversation, so a result answers only the latest reply's calls.
+    waiting = (step.toolCalls ?? []).map((call, n) => toolStep(`t${n}-${prefix}`, call, "unknown"));
+    turn.children.push(step, ...waiting);
+    [turn.status, turn.output] = waiting.length === 0 ? ["ok", step.text] : ["unknown", undefined];
+  }
+  const shared = { sessionId, framework: "openai-chat", tags: conversation.tags };
+  return turns.map((turn) => ({ ...shared, runId: `run-${stableId(sessionId, turn.id)}`, agents: [turn] }));
+}
+
+function answer(waiting: readonly ToolStep[], id: string, result: unknown): void {
+  const open = waiting.filter((step) => step.status === "unknown");
+  const step = open.find(({ callId }) => callId === id) ?? open.find(({ tool }) => id === "" || tool === id);
+  if (step) Object.assign(step, { status: "ok", result: result ?? null });
+}
+
+function modelStep({ envelope, raw, instructions, messages, prefixes }: Conversation, at: number): ModelStep {
+  // Usage and time beside the messages are those of the last request.
+  const own = raw[at] ?? {};
+  const last = at === messages.length - 1 ? envelope : {};
+  const seconds = amount(own.created ?? last.created);
+  return {
+    kind: "model",
+    id: modelSpanId(prefixes[at] ?? ""),
+    status: "ok",
+    end: seconds !== undefined && seconds < 1e11 ? seconds * 1000 : undefined,
+    model: text(own.model ?? envelope.model),
+    instructions,
+    messages,
+    sent: at,
+    tools: readTools(envelope.tools ?? envelope.functions),
+    ...replyOf(messages[at]?.parts ?? []),
+    usage: readUsage(own.usage ?? last.usage),
+  };
+}

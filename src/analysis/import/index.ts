@@ -1,0 +1,239 @@
+import { describeError, HookplaneError } from "../../core/errors.js";
+import type { PriceList } from "../../core/prices.js";
+import type { RecordStore } from "../../store/contract.js";
+import { pagesOf } from "../history.js";
+import { chatRuns, isChatMessage, isConversation, readConversation } from "./chat.js";
+import { ChatSessions } from "./chat-sessions.js";
+import { isTranscriptLine, readSession, trimLine } from "./claude-code.js";
+import { lineTime } from "./claude-replies.js";
+import { readJsonValues } from "./json-values.js";
+import { ExportReader, isExportedRecord } from "./own-export.js";
+import { RecordMaker } from "./records.js";
+import { type Fields, isFields, unreadable } from "./shape.js";
+import type { Source } from "./sources.js";
+import { isSpanFile, spansIn } from "./span-files.js";
+import { readSpan, type SpanNode } from "./span-steps.js";
+import { traceRuns } from "./span-tree.js";
+import { Spool } from "./spool.js";
+import type { TracedRun } from "./steps.js";
+import { type Place, Writer } from "./writer.js";
+
+export type Format = "openai-chat" | "claude-code" | "otel" | "hookplane";
+
+export interface ImportOptions {
+  prices: PriceList;
+  /** Something could not be read. All the rest is still imported. */
+  onProblem(place: Place, message: string): void;
+  /** Something that is worth knowing, and no fault. */
+  onNote(message: string): void;
+  onProgress?(progress: { bytes: number; records: number }): void;
+}
+
+export interface ImportResult {
+  files: number;
+  formats: Format[];
+  records: number;
+  /** The records that the store did not have yet. */
+  added: number;
+}
+
+const noTrace =
+  "This is not OpenAI chat messages, a Claude Code transcript, an OTLP or Jaeger trace, or a Hookplane export.";
+
+export async function importTraces(
+  store: RecordStore,
+  sources: readonly Source[],
+  options: ImportOptions,
+): Promise<ImportResult> {
+  const job = new Import(store, await store.lastCursor(), options);
+  try {
+    for (const source of sources) await job.read(source);
+    return await job.finish();
+  } finally {
+    job.close();
+  }
+}
+
+/** What is known of the file that is being read. */
+interface FileState {
+  place: Place;
+  sessions: ChatSessions;
+  /** Chat messages with nothing around them: one conversation, up to the end of their list or file. */
+  loose: Fields[];
+  recognised: boolean;
+  /** Values of no known format. They are problems only once the file turns out to be a trace. */
+  strangers: Place[];
+}
+
+class Import {
+  readonly #writer: Writer;
+  readonly #maker: RecordMaker;
+  readonly #exports: ExportReader;
+  // A trace's spans, and a session's sub-agents, may lie in any of the files.
+  readonly #spans = new Spool<SpanNode>();
+  readonly #transcripts = new Spool<Fields>();
+  readonly #formats = new Set<Format>();
+  #files = 0;
+  #bytes = 0;
+  #strangeFiles: string[] = [];
+
+  constructor(
+    private readonly store: RecordStore,
+    private readonly before: number,
+    private readonly options: ImportOptions,
+  ) {
+    this.#writer = new Writer(store, options.onProblem);
+    this.#maker = new RecordMaker(store.fingerprintKey, options.prices);
+    this.#exports = new ExportReader(store);
+  }
+
+  async read(source: Source): Promise<void> {
+    const { onProblem } = this.options;
+    const sessions = new ChatSessions(this.store, this.before);
+    const file: FileState = { place: { file: source.name }, sessions, loose: [], recognised: false, strangers: [] };
+    let broken = false;
+    await this.#attempt(file.place, async () => {
+      for await (const found of readJsonValues(this.#metered(source.open()))) {
+        file.place = { file: source.name, line: found.line };
+        broken ||= "problem" in found;
+        if ("problem" in found) onProblem(file.place, found.problem);
+        else await this.#attempt(file.place, () => this.#take(found.value, file));
+      }
+    });
+    await this.#attempt(file.place, () => this.#endConversation(file));
+    if (file.recognised) {
+      this.#files++;
+      for (const place of file.strangers) onProblem(place, noTrace);
+    } else if (source.found && !broken) this.#strangeFiles.push(source.name);
+    else if (!broken)
+      onProblem(file.strangers[0] ?? { file: source.name }, file.strangers[0] ? noTrace : "It holds no trace.");
+  }
+
+  async *#metered(chunks: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
+    for await (const chunk of chunks) {
+      this.#bytes += chunk.length;
+      this.#writer.noteInput(chunk.length);
+      this.#progress();
+      yield chunk;
+    }
+  }
+
+  async #take(value: unknown, file: FileState): Promise<void> {
+    const list = isFields(value) && Array.isArray(value.data) && !isConversation(value) ? value.data : value;
+    if (Array.isArray(list)) {
+      for (const item of list) await this.#attempt(file.place, () => this.#take(item, file));
+      return this.#endConversation(file);
+    }
+    // A collector's file exporter writes its other signals between the traces.
+    if (isFields(value) && ("resourceLogs" in value || "resourceMetrics" in value)) return;
+    const format = isFields(value) && formatOf(value);
+    if (!format) {
+      file.strangers.push(file.place);
+      return;
+    }
+    file.recognised = true;
+    this.#formats.add(format);
+    if (format === "hookplane") await this.#add(await this.#exports.read(value), file.place);
+    else if (format === "claude-code") this.#takeLine(value);
+    else if (format === "otel") await this.#takeSpans(value, file.place);
+    else if (isConversation(value)) await this.#takeConversation(value, file);
+    else file.loose.push(value);
+  }
+
+  #takeLine(value: Fields): void {
+    const kept = trimLine(value);
+    if (kept) this.#transcripts.add(kept.sessionId, lineTime(value), kept.line);
+  }
+
+  async #takeSpans(value: Fields, place: Place): Promise<void> {
+    for (const read of spansIn(value)) {
+      await this.#attempt(place, () => {
+        const span = read();
+        this.#spans.add(span.traceId, span.start, readSpan(span));
+      });
+    }
+  }
+
+  async #endConversation(file: FileState): Promise<void> {
+    if (file.loose.length > 0) await this.#takeConversation({ messages: file.loose.splice(0) }, file);
+  }
+
+  async #takeConversation(value: Fields, file: FileState): Promise<void> {
+    const conversation = readConversation(value);
+    await this.#write(chatRuns(conversation, await file.sessions.name(conversation)), file.place);
+  }
+
+  async finish(): Promise<ImportResult> {
+    const { onNote, onProblem } = this.options;
+    let [unfinished, foreign] = [0, 0];
+    for (const [sessionId, lines] of this.#transcripts.groups()) {
+      const place = { file: `session ${sessionId}` };
+      await this.#attempt(place, async () => {
+        const session = readSession(sessionId, lines, await this.#storedAgents(sessionId));
+        if (session.unfinished || session.runs.some(({ agents }) => agents[0].status === "open")) unfinished++;
+        await this.#write(session.runs, place);
+      });
+    }
+    for (const [traceId, spans] of this.#spans.groups()) {
+      const place = { file: `trace ${traceId}` };
+      if (!spans.some((span) => span.step)) foreign++;
+      await this.#attempt(place, () => this.#write(traceRuns(traceId, spans), place));
+    }
+    await this.#writer.flush();
+    const rechained = this.#exports.rechained.size;
+    if (unfinished) onNote(`Transcripts that stop within a turn: ${unfinished}. A later import adds the rest.`);
+    if (foreign) onNote(`Traces with no model, tool or agent span: ${foreign}.`);
+    if (rechained) onNote(`Sessions that were not exported whole, and now have a new hash chain: ${rechained}.`);
+    const [stranger] = this.#strangeFiles;
+    if (stranger && this.#files === 0) onProblem({ file: stranger }, noTrace);
+    else if (stranger) onNote(`Files that hold no trace: ${this.#strangeFiles.length}, such as ${stranger}.`);
+    const { records, added } = this.#writer;
+    return { files: this.#files, formats: [...this.#formats], records, added };
+  }
+
+  async #storedAgents(sessionId: string): Promise<Map<string, string>> {
+    const runs = new Map<string, string>();
+    for await (const page of pagesOf(this.store, { sessionId, type: "agent_start" })) {
+      for (const { spanId, runId } of page) runs.set(spanId, runId);
+    }
+    return runs;
+  }
+
+  async #write(runs: readonly TracedRun[], place: Place): Promise<void> {
+    for (const run of runs) for await (const record of this.#maker.records(run)) await this.#add(record, place);
+  }
+
+  async #add(...item: Parameters<Writer["add"]>): Promise<void> {
+    if (!this.#writer.add(...item)) return;
+    await this.#writer.flush();
+    this.#progress();
+  }
+
+  #progress(): void {
+    this.options.onProgress?.({ bytes: this.#bytes, records: this.#writer.records });
+  }
+
+  /** Bad input costs only its own part. A failing store, or a fault of ours, ends the import. */
+  async #attempt(place: Place, work: () => unknown): Promise<void> {
+    try {
+      await work();
+    } catch (thrown) {
+      const error = thrown instanceof RangeError ? unreadable("This is too large or too deeply nested.") : thrown;
+      const isInput = error instanceof HookplaneError ? error.code === "invalid_input" : "syscall" in Object(error);
+      if (!isInput) throw error;
+      this.options.onProblem(place, describeError(error).message);
+    }
+  }
+
+  close(): void {
+    this.#spans.close();
+    this.#transcripts.close();
+  }
+}
+
+function formatOf(value: Fields): Format | undefined {
+  if (isExportedRecord(value)) return "hookplane";
+  if (isTranscriptLine(value) && !isConversation(value) && !isChatMessage(value)) return "claude-code";
+  if (isSpanFile(value)) return "otel";
+  return isConversation(value) || isChatMessage(value) ? "openai-chat" : undefined;
+}

@@ -1,0 +1,34 @@
+import type { StatementSync } from "node:sqlite";
+import { loadDriver } from "../../store/sqlite.js";
+
+/**
+ * Groups values that arrive in any order, such as the spans of many traces, without holding them in
+ * memory. SQLite unlinks a nameless database's file as it opens it, so nothing is left, even after a crash.
+ */
+export class Spool<Value> {
+  readonly #database = new (loadDriver())("");
+  readonly #insert: StatementSync;
+
+  constructor() {
+    this.#database.exec(`PRAGMA temp_store = FILE; PRAGMA journal_mode = OFF; BEGIN;
+      CREATE TABLE items (name TEXT, time REAL, body TEXT); CREATE INDEX by_name ON items (name)`);
+    this.#insert = this.#database.prepare("INSERT INTO items VALUES (?, ?, ?)");
+  }
+
+  add(group: string, time: number | undefined, value: Value): void {
+    this.#insert.run(JSON.stringify(group), time ?? null, JSON.stringify(value));
+  }
+
+  /** The oldest group first, each with its values in the order in which they were added. */
+  *groups(): Generator<[string, Value[]]> {
+    const names = this.#database.prepare("SELECT name FROM items GROUP BY name ORDER BY min(time), min(rowid)");
+    const bodies = this.#database.prepare("SELECT body FROM items WHERE name = ? ORDER BY rowid");
+    for (const { name = null } of names.iterate()) {
+      yield [JSON.parse(String(name)), bodies.all(name).map(({ body }) => JSON.parse(String(body)))];
+    }
+  }
+
+  close(): void {
+    this.#database.close();
+  }
+}

@@ -1,0 +1,58 @@
+import type { Command } from "commander";
+import { HookplaneError } from "../core/errors.js";
+import { PriceList } from "../core/prices.js";
+import type { RecordFilter } from "../core/store.js";
+import { formatCount } from "../core/text.js";
+import { locatePolicy, locateStore } from "../locations.js";
+import type { RecordStore } from "../store/contract.js";
+import { openStore } from "../store/index.js";
+import { moment, type SharedFlags } from "./command.js";
+
+export interface Period {
+  since?: number;
+  until?: number;
+}
+
+export interface Selection extends Period {
+  session?: string;
+}
+
+export function withPeriod(command: Command): Command {
+  return command
+    .option("--since <when>", "from this date, time or age (2026-03-01, 7d)", moment)
+    .option("--until <when>", "up to, and not including, this one", moment);
+}
+
+export function withSelection(command: Command): Command {
+  return withPeriod(command).option("--session <id>", "only this session");
+}
+
+export function selectionFilter(flags: Selection): RecordFilter {
+  return { ...checkPeriod(flags), sessionId: flags.session };
+}
+
+export function checkPeriod({ since, until }: Period): Period {
+  if (since === undefined || until === undefined || since < until) return { since, until };
+  throw new HookplaneError("invalid_option", "--since must be earlier than --until, which is not included.");
+}
+
+export async function readingStore<T>(flags: SharedFlags, work: (store: RecordStore) => Promise<T>): Promise<T> {
+  const store = await openStore(locateStore(flags.store), { mode: "read" });
+  try {
+    return await work(store);
+  } finally {
+    await store.close();
+  }
+}
+
+/** The list prices, and before them those of the policy, if there is one. */
+export async function pricesFor(flags: SharedFlags): Promise<PriceList> {
+  const path = locatePolicy(flags.policy);
+  if (path === undefined) return new PriceList();
+  const { loadPolicy } = await import("../policy/load.js");
+  return new PriceList((await loadPolicy(path)).prices);
+}
+
+export function counted(count: number, noun: string): string {
+  return `${formatCount(count)} ${noun}${count === 1 ? "" : "s"}`;
+}

@@ -1,0 +1,125 @@
+import { InvalidArgumentError, Option } from "commander";
+import { type RatedRow, toCsv, withRates } from "../analysis/report.js";
+import { didYouMean, formatCount, formatMs, formatUsd } from "../core/text.js";
+import type { Percentiles, ReportQuery, ReportTotals } from "../store/contract.js";
+import { command, type SharedFlags } from "./command.js";
+import { checkPeriod, counted, type Period, readingStore, withPeriod } from "./history.js";
+import { paint, plain, print, printJson, table } from "./terminal.js";
+
+interface Flags extends SharedFlags, Period {
+  by: Pick<ReportQuery, "by" | "tag">;
+  csv?: boolean;
+}
+
+const groupings = ["model", "agent", "tool", "session", "day", "hook", "tag"] as const;
+const rowsInTerminal = 50;
+const barWidth = 16;
+
+export default withPeriod(command("report", ["store", "json"]))
+  .description("show calls, tokens, cost, errors and latency")
+  .addOption(
+    new Option("--by <group>", `${groupings.join(", ")}, or tag:NAME for one tag`)
+      .argParser(grouping)
+      .default({ by: "model" }, "model"),
+  )
+  .addOption(new Option("--csv", "print CSV").conflicts("json"))
+  .action(async (flags: Flags) => {
+    const query = { ...flags.by, ...checkPeriod(flags) };
+    const report = await readingStore(flags, (store) => store.report(query));
+    const rows = report.rows.map(withRates);
+    if (flags.json) return printJson({ totals: report.totals, rows });
+    if (flags.csv) {
+      for (const line of toCsv(query.by, rows)) await print(`${line}\r`);
+      return;
+    }
+    await print(summary(report.totals));
+    if (rows.length === 0) return print(`\nNothing to list by ${query.by}.`);
+    const shown = query.by === "day" ? rows : rows.slice(0, rowsInTerminal);
+    await print(`\n${query.by === "hook" ? hookTable(shown) : callTable(query.by, shown)}`);
+    if (shown.length < rows.length) await print(`and ${rows.length - shown.length} more: use --csv or --json for all.`);
+  });
+
+function grouping(text: string): Flags["by"] {
+  const [, name = "", tag] = /^([^:]*)(?::(.+))?$/s.exec(text) ?? [];
+  const by = groupings.find((known) => known === name.toLowerCase());
+  if (by && (tag === undefined || by === "tag")) return { by, tag };
+  throw new InvalidArgumentError(`Give one of ${groupings.join(", ")} or tag:NAME.${didYouMean(text, groupings)}`);
+}
+
+function summary(totals: ReportTotals): string {
+  const { sessions, runs, modelCalls, toolCalls, inputTokens, outputTokens, costUsd, unpricedCalls } = totals;
+  const calls = `${counted(modelCalls, "model call")}, ${counted(toolCalls, "tool call")}`;
+  const tokens =
+    (inputTokens ?? outputTokens) === undefined
+      ? "No token counts"
+      : `${formatCount(inputTokens)} tokens in, ${formatCount(outputTokens)} out`;
+  const cost = costUsd === undefined ? "cost unknown" : paint("bold", formatUsd(costUsd));
+  const unpriced =
+    unpricedCalls > 0
+      ? `\n${counted(unpricedCalls, "unpriced call")} not in the cost: no usage, or no price for the model.`
+      : "";
+  return `${counted(sessions, "session")}, ${counted(runs, "run")}, ${calls}\n${tokens}, ${cost}${unpriced}`;
+}
+
+/** A column that no row has a value for is left out. */
+function callTable(by: string, rows: readonly RatedRow[]): string {
+  const priced = rows.some((row) => row.costUsd);
+  const bar = bars(rows, (row) => (priced ? row.costUsd : row.calls));
+  const columns: [string, (row: RatedRow) => string][] = [
+    [by, (row) => plain(row.key || "(none)", 48)],
+    [priced ? "by cost" : "by calls", bar],
+    [">calls", (row) => formatCount(row.calls)],
+    [">in", (row) => formatCount(row.inputTokens)],
+    [">out", (row) => formatCount(row.outputTokens)],
+    [">cost", (row) => formatUsd(row.costUsd)],
+    [">unpriced", (row) => formatCount(row.unpricedCalls || undefined)],
+    [">errors", (row) => percent(row.errorRate)],
+    [">denied", (row) => percent(row.denialRate)],
+    [">latency p50/p95/p99", (row) => spread(row.latencyMs)],
+    [">first token p50/p95/p99", (row) => spread(row.firstTokenMs)],
+  ];
+  const used = columns.filter(([, read], at) => at === 0 || rows.some((row) => read(row) !== "-"));
+  return table(
+    used.map(([heading]) => heading),
+    rows.map((row) => used.map(([, read]) => read(row))),
+  );
+}
+
+function hookTable(rows: readonly RatedRow[]): string {
+  const bar = bars(rows, (row) => row.totalMs);
+  return table(
+    ["hook", "by time", ">calls", ">time", ">p50/p95/p99", ">failures", "decisions", "in shadow"],
+    rows.map((row) => [
+      plain(row.key, 48),
+      bar(row),
+      formatCount(row.calls),
+      formatMs(row.totalMs),
+      spread(row.latencyMs),
+      formatCount(row.errors),
+      tally(row.decisions),
+      tally(row.shadowDecisions),
+    ]),
+  );
+}
+
+function bars(rows: readonly RatedRow[], size: (row: RatedRow) => number | undefined) {
+  const largest = rows.reduce((most, row) => Math.max(most, size(row) ?? 0), 0);
+  return (row: RatedRow) => {
+    const eighths = Math.ceil(((size(row) ?? 0) / (largest || 1)) * barWidth * 8);
+    return paint("cyan", "█".repeat(Math.max(0, eighths >> 3)) + " ▏▎▍▌▋▊▉".charAt(eighths & 7).trim());
+  };
+}
+
+function percent(rate: number): string {
+  if (rate === 0) return "0%";
+  return rate < 0.001 ? "<0.1%" : `${(rate * 100).toFixed(1)}%`;
+}
+
+function spread(ms: Percentiles | undefined): string {
+  return ms ? [ms.p50, ms.p95, ms.p99].map(formatMs).join(" / ") : "-";
+}
+
+function tally(counts: Record<string, number> = {}): string {
+  const parts = Object.entries(counts).map(([kind, count]) => `${plain(kind)} ${formatCount(count)}`);
+  return parts.join(", ") || "-";
+}
