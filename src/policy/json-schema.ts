@@ -11,12 +11,9 @@ function convert(schema: v.GenericSchema): JsonSchema {
   return converted;
 }
 
-/** `then` is JSON Schema's word, and would make an object literal look like a promise to the linter. */
 function where(test: JsonSchema, consequence: JsonSchema): JsonSchema {
-  return Object.fromEntries([
-    ["if", test],
-    ["then", consequence],
-  ]);
+  // biome-ignore lint/suspicious/noThenProperty: it is JSON Schema's keyword, and no function.
+  return { if: test, then: consequence };
 }
 
 /** What `scripts/schema.mjs` writes to hookplane.schema.json. The package itself never runs this. */
