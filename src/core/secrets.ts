@@ -33,8 +33,8 @@ const byContext = new RegExp(
     String.raw`\[secret:[a-z-]{1,20}(?::[0-9a-f]{1,32})?\]`,
     String.raw`://[^\s:/@"']{0,256}:(?<url>[^\s/?#"']{1,256})(?=@)`,
     String.raw`(?<scheme>bearer|authorization(?:${quote})?[:=] ?(?:${quote})?(?:bearer|basic|token)) +(?<header>[\w.~+/=-]{6,})`,
-    String.raw`(?<name>${secretName}|_key|_pass|_pwd|[?&](?:key|sig|signature))(?:${quote})?(?<sign> {0,3}[=:] {0,3})` +
-      String.raw`(?:${quote}(?<quoted>[^"'\\\n]{4,4096})|(?<bare>[^\s"'\`\\,;&|<>(){}[\]]{4,}))`.replace("\\`", "`"),
+    `(?<name>${secretName}|_key|_pass|_pwd|[?&](?:key|sig|signature))(?:${quote})?(?<sign> {0,3}[=:] {0,3})` +
+      String.raw`(?:${quote}(?<quoted>[^"'\\\n]{4,4096})|(?<bare>[^\s"'\x60\\,;&|<>(){}[\]]{4,}))`,
     String.raw`--(?:password|token|api-key|secret) +["']?(?<flag>[\w.~+/=!@#%^*-]{6,})`,
   ].join("|"),
   "gi",

@@ -105,7 +105,7 @@ export interface AgentSpan extends AgentParent {
   readonly injected: readonly string[];
   /** A hook answered for the agent. Do not run it: end it with this output. */
   readonly answer?: { output: unknown };
-  /** Whether a transform or guard applies to this agent's `stop`. Never in a joined run. */
+  /** Whether a transform or guard applies to this agent's `stop`. Only the agents directly under a root run have one. */
   readonly gated: boolean;
   startLlm(request: LlmStart, options?: StartOptions): MaybePromise<LlmSpan>;
   startTool(call: ToolStart, options?: StartOptions): MaybePromise<ToolSpan>;
@@ -113,7 +113,7 @@ export interface AgentSpan extends AgentParent {
   hostedTool(call: ToolStart & { result?: unknown }): void;
   /** Judges and records the move. If it is `ok`, end this agent and start the next with `run.startAgent`. */
   handoff(move: { to: string }, options?: StartOptions): MaybePromise<HandoffOutcome & { asked?: string }>;
-  /** Gives nothing if the run may finish, else the message to go on with. In a joined run it does nothing. */
+  /** Gives nothing if the run may finish, else the message to go on with. For a nested agent it does nothing. */
   stop(draft: { output?: unknown }, options?: StartOptions): MaybePromise<{ message: string } | undefined>;
   end(ending?: Ending): MaybePromise<void>;
 }

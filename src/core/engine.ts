@@ -1,0 +1,90 @@
+import type { HookFailure } from "./api.js";
+import { ApprovalDesk } from "./approval-desk.js";
+import { quietly } from "./async.js";
+import { outsideRun } from "./context-store.js";
+import { describeError } from "./errors.js";
+import { randomHex } from "./ids.js";
+import { Keeper } from "./keeper.js";
+import { maskText } from "./mask.js";
+import type { ObserverQueue } from "./observers.js";
+import type { EngineOptions } from "./options.js";
+import { SheetCache } from "./sheet.js";
+import type { Store } from "./store.js";
+import { printable } from "./text.js";
+import type { RecordSettings } from "./to-record.js";
+import { Writer } from "./writer.js";
+
+const maxWarnings = 1000;
+
+/** What a `Hooks` and all its forks share: state, the store, approvals and the user's callbacks. */
+export class Engine {
+  readonly settings: RecordSettings;
+  readonly sheets: SheetCache;
+  readonly writer: Writer | undefined;
+  readonly desk: ApprovalDesk;
+  readonly keeper: Keeper;
+  readonly busyObservers = new Set<ObserverQueue>();
+  readonly #closing = new AbortController();
+  readonly #warned = new Set<string>();
+
+  constructor(
+    readonly options: EngineOptions,
+    store?: Store,
+    /** Judging history or a test: nothing runs, and failures are results, not news. */
+    readonly replaying = false,
+  ) {
+    const key = store?.fingerprintKey ?? (process.env.HOOKPLANE_AUDIT_KEY || randomHex(32));
+    this.settings = { key, capture: options.capture };
+    this.sheets = new SheetCache(options.maxSessions ?? 10_000);
+    this.writer = store && new Writer(store, options.storeTimeoutMs ?? 5000, (message) => this.warn(message));
+    this.desk = new ApprovalDesk(this);
+    this.keeper = new Keeper(this);
+  }
+
+  /** Aborted by `close`. */
+  get closing(): AbortSignal {
+    return this.#closing.signal;
+  }
+
+  reportFailure(thrown: unknown, failure: HookFailure): void {
+    const { onHookError } = this.options;
+    const { message } = describeError(thrown);
+    if (!onHookError) {
+      this.warnOnce(`failed ${failure.hook}`, `Hook "${failure.hook}" failed on ${failure.event}: ${message}`);
+      return;
+    }
+    const error = thrown instanceof Error ? thrown : new Error(message, { cause: thrown });
+    void outsideRun(() => quietly(() => onHookError(error, failure)));
+  }
+
+  warnOnce(topic: string, message: string): void {
+    if (this.#warned.has(topic)) return;
+    if (this.#warned.size >= maxWarnings) this.#warned.clear();
+    this.#warned.add(topic);
+    this.warn(message);
+  }
+
+  warn(message: string): void {
+    const { onWarning } = this.options;
+    const text = printable(maskText(message));
+    if (onWarning) void outsideRun(() => quietly(() => onWarning(text)));
+    else process.emitWarning(text, "HookplaneWarning");
+  }
+
+  async flush(): Promise<void> {
+    await this.#flushObservers();
+    await this.writer?.flush();
+  }
+
+  async close(): Promise<void> {
+    await this.desk.dismiss();
+    await this.#flushObservers();
+    for (const queue of this.busyObservers) queue.abandon();
+    this.#closing.abort();
+    await this.writer?.close();
+  }
+
+  async #flushObservers(): Promise<void> {
+    await Promise.all([...this.busyObservers].map((queue) => queue.flush()));
+  }
+}

@@ -1,0 +1,60 @@
+import { randomUUID } from "node:crypto";
+import { checkName } from "./agent-span.js";
+import type { Hooks } from "./api.js";
+import { ignore } from "./async.js";
+import { ambient } from "./context-store.js";
+import { HookplaneError } from "./errors.js";
+import { type Setup, setupOf } from "./internals.js";
+import { mergeTags } from "./options.js";
+import { countsOf, findPause } from "./pauses.js";
+import { JoinedRun, RootRun } from "./run-span.js";
+import { RunState } from "./run-state.js";
+import type { BaseSpan } from "./span.js";
+import type { EnterOptions, RunSpan } from "./span-api.js";
+
+/** Starts a run, or joins the one that the caller is inside. Rejects if a hook refuses the run. */
+export async function enter(hooks: Hooks, options: EnterOptions): Promise<RunSpan> {
+  const setup = setupOf(hooks);
+  const parent = ambient.getStore()?.span as BaseSpan | undefined;
+  // A timer that outlives its run carries that run's context, but is no part of it.
+  if (!parent || parent.run.state.onFailure === undefined) return startRun(setup, options);
+  for (const hook of setup.view.hooks) {
+    const [event = ""] = hook.events;
+    if (hook.kind === "observer" || parent.run.view.hooks.includes(hook) || !/^(run_|stop)/.test(event)) continue;
+    const message = `Hook "${hook.name}" is on ${event}, which does not fire for a nested agent. Put it on the outer hooks.`;
+    hook.engine.warnOnce(`nested ${hook.name}`, message);
+  }
+  return new JoinedRun(parent, setup.view, options);
+}
+
+export async function startRun({ engine, view, prices, policy }: Setup, options: EnterOptions): Promise<RunSpan> {
+  if (engine.closing.aborted) throw new HookplaneError("closed", "These hooks have been closed. Open new ones.");
+  const around = ambient.getStore();
+  const named = options.sessionId ?? around?.sessionId ?? options.conversationId;
+  const key = options.resumedFrom ?? options.resumeKey;
+  let paused = key === undefined ? undefined : await findPause(engine, key);
+  if (named !== undefined && paused?.sessionId !== named) paused = undefined;
+  const resumedFrom = options.resumedFrom ?? paused?.runId;
+  const earlier = resumedFrom === undefined ? undefined : await countsOf(engine, resumedFrom);
+
+  const known = named ?? paused?.sessionId;
+  const sessionId = known === undefined ? randomUUID() : checkName("sessionId", known).toWellFormed();
+  const tags = mergeTags(mergeTags(paused?.tags, around?.tags), options.tags);
+  const state = new RunState(engine, { runId: options.spanId ?? randomUUID(), sessionId, tags }, prices, policy);
+  const { ledger } = state;
+  const { writer } = engine;
+  // Commits check what hooks read, so this only spares them a first round on old state.
+  if (writer && known !== undefined && !writer.down && (view.hooks.length > 0 || options.reopen)) {
+    await writer.refresh(ledger.session).catch(ignore);
+  }
+  if (options.reopen) {
+    state.seq = options.seq ?? 0;
+    await writer?.refresh(ledger.run);
+    return new RootRun(state, view, options);
+  }
+  const run = new RootRun(state, view, options);
+  return run.start(
+    { ...options, resumedFrom },
+    earlier && ((to) => ledger.inherit(to, earlier, resumedFrom as string)),
+  );
+}

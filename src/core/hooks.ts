@@ -1,0 +1,151 @@
+import { checkName } from "./agent-span.js";
+import type { Hooks, HooksOptions, Matcher, Plugin } from "./api.js";
+import { ignore } from "./async.js";
+import { ambient } from "./context-store.js";
+import { Engine } from "./engine.js";
+import { enter } from "./enter.js";
+import { HookplaneError } from "./errors.js";
+import type { EventType } from "./events.js";
+import { executeApproved } from "./execute.js";
+import { type Setup, setupKey, setupOf } from "./internals.js";
+import { ObserverQueue } from "./observers.js";
+import { checkOptions, mergeTags } from "./options.js";
+import { PriceList } from "./prices.js";
+import { liveRecords, storedRecords } from "./record-stream.js";
+import { checkRegistration, type HookKind } from "./registration.js";
+import { type Hook, type Layer, View } from "./registry.js";
+import { driveRun } from "./runner.js";
+import { cleanUsage } from "./usage.js";
+
+/** What a `Hooks` stands on: a policy, or the hooks that it was forked from. */
+export interface Base {
+  /** The same object for as long as nothing is reloaded. */
+  setup(): Setup;
+  files(): Hooks["files"];
+  reload(): Promise<void>;
+}
+
+/** Hooks that do no I/O: state stays in memory, and nothing is recorded. */
+export function createHooks(options: HooksOptions = {}): Hooks {
+  checkOptions("createHooks", options);
+  const setup = { engine: new Engine(options), view: new View([]), prices: new PriceList(options.prices) };
+  return hooksOn({ setup: () => setup, files: () => ({ modules: [] }), reload: async () => {} });
+}
+
+/** The public object: its base's hooks, and a layer of its own. */
+export function hooksOn(base: Base, layer: Layer = { hooks: [] }): Hooks {
+  const { engine } = base.setup();
+  let known: { below: Setup; setup: Setup } | undefined;
+  const setup = () => {
+    const below = base.setup();
+    if (known?.below !== below) known = { below, setup: { ...below, view: below.view.with(new View([layer])) } };
+    return known.setup;
+  };
+  const register = (kind: HookKind) => (event: unknown, options: unknown, handler: unknown) => {
+    const hook: Hook = { ...checkRegistration(kind, event, options, handler), engine, queue: undefined };
+    if (kind === "observer") hook.queue = new ObserverQueue(hook, engine.busyObservers);
+    return addHook(layer, setup().view, hook);
+  };
+
+  const hooks: Hooks & { [setupKey]: () => Setup } = {
+    [setupKey]: setup,
+    transform: register("transform"),
+    guard: register("guard"),
+    observe: register("observer"),
+    use(...plugins) {
+      for (const plugin of plugins) usePlugin(this ?? hooks, plugin);
+      return hooks;
+    },
+    fork: () => hooksOn({ ...base, setup }),
+    session({ id, tags }, fn) {
+      const around = ambient.getStore();
+      const sessionId = id === undefined ? around?.sessionId : checkName("id", id);
+      return ambient.run({ span: around?.span, sessionId, tags: mergeTags(around?.tags, tags) }, fn);
+    },
+    async run(options, fn) {
+      if (typeof fn !== "function")
+        throw new HookplaneError("invalid_input", "Call hooks.run(options, async (run) => …).");
+      const agent = options.agent ?? "agent";
+      return driveRun(await enter(hooks, { ...options, agent, framework: "hookplane" }), agent, fn);
+    },
+    records: (options = {}) =>
+      engine.writer
+        ? storedRecords(engine.writer, engine.closing, options)
+        : liveRecords(hooks, engine.closing, options),
+    approvals: {
+      list: engine.desk.list,
+      get: engine.desk.get,
+      approve: (id, answer) => engine.desk.answer(id, "approved", answer),
+      reject: (id, answer) => engine.desk.answer(id, "rejected", answer),
+      execute: (id, fn, args) => executeApproved(setup(), id, fn, args) as never,
+    },
+    artifact: (ref) => engine.keeper.artifact(ref),
+    cost: async (call) => setup().prices.cost({ ...call, usage: cleanUsage(call.usage) }),
+    get files() {
+      return base.files();
+    },
+    reload: base.reload,
+    flush: () => engine.flush(),
+    close: () => engine.close(),
+  };
+  return hooks;
+}
+
+function addHook(layer: Layer, view: View, hook: Hook): () => void {
+  const { name } = hook;
+  if (view.layers.some(({ hooks }) => hooks.some((other) => other.name === name))) {
+    throw new HookplaneError("invalid_hook", `There is already a hook named "${name}". Give this one another name.`, {
+      hook: name,
+    });
+  }
+  layer.hooks = [...layer.hooks, hook];
+  return () => {
+    layer.hooks = layer.hooks.filter((other) => other !== hook);
+  };
+}
+
+function usePlugin(hooks: Hooks, plugin: Plugin): void {
+  if (typeof plugin !== "function") {
+    throw new HookplaneError("invalid_hook", "A plugin is a function that takes the hooks: (hooks) => { … }.");
+  }
+  const result: unknown = plugin(hooks);
+  if (!(result instanceof Promise)) return;
+  result.catch(ignore);
+  const problem = "A plugin returned a promise, so an agent could run before its hooks are there.";
+  throw new HookplaneError("invalid_hook", `${problem} Await its set-up first, then register synchronously.`);
+}
+
+/** Both sets of hooks as one. State and records go to the first that has a store. */
+export function combineHooks(first: Hooks, second: Hooks): Hooks {
+  if (first === second) return first;
+  let known: { a: Setup; b: Setup; both: Setup } | undefined;
+  const setup = () => {
+    const [a, b] = [setupOf(first), setupOf(second)];
+    if (known?.a !== a || known.b !== b) {
+      known = { a, b, both: { ...(a.engine.writer || !b.engine.writer ? a : b), view: a.view.with(b.view) } };
+    }
+    return known.both;
+  };
+  return hooksOn({ setup, files: () => first.files, reload: first.reload });
+}
+
+export interface HookDescription {
+  name: string;
+  kind: HookKind;
+  events: readonly EventType[];
+  matchers: { tool?: Matcher; agent?: Matcher; model?: Matcher };
+  shadow: boolean;
+  timeoutMs: number;
+}
+
+/** The hooks that a run which starts now would have, in order. */
+export function describeHooks(hooks: Hooks): HookDescription[] {
+  return setupOf(hooks).view.hooks.map(({ name, kind, events, matchers, shadow, timeoutMs }) => ({
+    name,
+    kind,
+    events,
+    matchers,
+    shadow,
+    timeoutMs,
+  }));
+}

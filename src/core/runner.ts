@@ -1,0 +1,164 @@
+import type { HandoffOutcome, RawReply, Run, ToolOutcome } from "./api.js";
+import { HookplaneError } from "./errors.js";
+import type { MaybePromise, ModelRequest } from "./events.js";
+import type { Frame } from "./span.js";
+import type { AgentParent, AgentSpan, RunSpan, ToolSpan } from "./span-api.js";
+
+type Body<Output> = (run: Run) => MaybePromise<Output>;
+
+/** Drives a user's own loop as the run's agent, and ends the run with it. */
+export async function driveRun<Output>(run: RunSpan, agent: string, body: Body<Output>): Promise<Output> {
+  try {
+    const output = await driveAgent(run, { agent, input: run.input }, body);
+    await run.end({ output });
+    return output;
+  } catch (error) {
+    await run.end({ error: error ?? new Error(String(error)) });
+    throw run.failure ?? error;
+  }
+}
+
+async function driveAgent<Output>(parent: AgentParent, start: { agent: string; input?: unknown }, body: Body<Output>) {
+  const loop = new Loop(parent, start.input, await parent.startAgent(start));
+  try {
+    const { answer } = loop.span;
+    const output = (answer ? answer.output : await loop.span.within(() => body(loop.handle))) as Output;
+    await loop.finish(output);
+    await loop.span.end({ output });
+    return output;
+  } catch (error) {
+    await loop.span.end({ error: error ?? new Error(String(error)) });
+    throw parent.run.failure ?? error;
+  }
+}
+
+/** Runs the tool if it was admitted, and ends its span with what came of it. */
+export function runTool(span: ToolSpan, execute: (args: never) => unknown): MaybePromise<ToolOutcome> {
+  if (span.outcome) return span.outcome;
+  let result: unknown;
+  try {
+    result = span.within(() => execute(span.args as never));
+    if (typeof (result as PromiseLike<unknown> | undefined)?.then === "function") {
+      return Promise.resolve(result).then(
+        (value) => outcomeOf(span.end({ result: value })),
+        (error: unknown) => outcomeOf(span.end({ error })),
+      );
+    }
+  } catch (error) {
+    return outcomeOf(span.end({ error }));
+  }
+  return outcomeOf(span.end({ result }));
+}
+
+function outcomeOf(ended: ReturnType<ToolSpan["end"]>): MaybePromise<ToolOutcome> {
+  if (ended instanceof Promise) return ended.then(outcomeOf);
+  const outcome: ToolOutcome = { status: ended.status, result: ended.result };
+  if ("error" in ended) outcome.error = ended.error;
+  if (ended.reason !== undefined) outcome.reason = ended.reason;
+  return outcome;
+}
+
+/** The agent that a loop is running as, which a handoff changes. */
+class Loop {
+  readonly handle: Run;
+  /** The agent that an admitted handoff named. It starts with the next step, unless that step is `run.agent` for it. */
+  #next: string | undefined;
+  #switching: Promise<void> | undefined;
+  /** Whether the stop gate has accepted an answer, with no work since. */
+  #accepted = false;
+
+  constructor(
+    private readonly parent: AgentParent,
+    private readonly input: unknown,
+    public span: AgentSpan,
+  ) {
+    const { run } = parent;
+    this.handle = {
+      runId: run.runId,
+      sessionId: run.sessionId,
+      input,
+      get tags() {
+        return run.tags;
+      },
+      get signal() {
+        return run.signal;
+      },
+      llm: (request, callModel) => this.#llm(request, callModel) as never,
+      tool: (call, execute) => this.#tool(call, execute) as never,
+      handoff: (move) => this.#handoff(move),
+      agent: (start, body) => this.#agent(start, body),
+      stop: (draft = {}) => this.#stop(draft),
+    };
+  }
+
+  /** A loop that never asks the stop gate does not get past it. */
+  async finish(output: unknown): Promise<void> {
+    const { run } = this.parent;
+    if (run.failure) throw run.failure;
+    const accepted = this.#accepted;
+    await this.#ready();
+    const again = !accepted && this.span.gated ? await this.span.stop({ output }) : undefined;
+    if (!again) return;
+    const message = `The run returned before its stop gate accepted it: ${again.message} Call run.stop() in the loop to go on.`;
+    throw (run as Frame).state.fail(new HookplaneError("blocked", message));
+  }
+
+  async #llm(given: Parameters<Run["llm"]>[0], callModel: (request: ModelRequest) => MaybePromise<RawReply>) {
+    await this.#ready();
+    const span = await this.span.startLlm(given);
+    let reply: RawReply;
+    try {
+      const request = { ...given, messages: given.messages ?? [], tools: given.tools ?? [], ...span.changes };
+      reply = span.answer ?? (await callModel(request)) ?? {};
+    } catch (error) {
+      await span.fail({ error });
+      throw error;
+    }
+    const { changed, ...final } = await span.end(reply);
+    // The rest of a raw reply may hold the text that was just rewritten.
+    return changed ? final : { ...reply, ...final };
+  }
+
+  async #tool(call: Parameters<Run["tool"]>[0], execute: (args: never) => unknown): Promise<ToolOutcome> {
+    const switching = this.#ready();
+    if (switching) await switching;
+    const span = this.span.startTool(call);
+    return runTool(span instanceof Promise ? await span : span, execute);
+  }
+
+  async #handoff(move: { to: string }): Promise<HandoffOutcome> {
+    await this.#ready();
+    const outcome = await this.span.handoff(move);
+    if (outcome.status === "ok") this.#next = move.to;
+    return outcome;
+  }
+
+  async #agent<Output>(start: { agent: string; input?: unknown }, body: Body<Output>): Promise<Output> {
+    if (this.#next === start.agent) this.#next = undefined;
+    await this.#ready();
+    return driveAgent(this.span, start, body);
+  }
+
+  async #stop(draft: { output?: unknown }): Promise<{ message: string } | undefined> {
+    await this.#ready();
+    const again = await this.span.stop(draft);
+    this.#accepted = !again;
+    return again;
+  }
+
+  #ready(): Promise<void> | undefined {
+    this.#accepted = false;
+    if (this.#next !== undefined) this.#switching = this.#switchTo(this.#next);
+    return this.#switching;
+  }
+
+  async #switchTo(agent: string): Promise<void> {
+    this.#next = undefined;
+    await this.span.end();
+    this.span = await this.parent.startAgent({ agent, input: this.input });
+    // The loop is already running and will call the model for this agent, so the answer cannot stand in for it.
+    if (this.span.answer)
+      throw this.parent.run.fail(`A hook answered for "${agent}". For that, run it with run.agent().`);
+    this.#switching = undefined;
+  }
+}

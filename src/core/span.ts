@@ -1,0 +1,160 @@
+import { admit } from "./admission.js";
+import { ignore, then } from "./async.js";
+import { ambient } from "./context-store.js";
+import { describeError } from "./errors.js";
+import type { EndFields, EventType, MaybePromise, Status } from "./events.js";
+import { nextSpanId } from "./ids.js";
+import type { Plan, View } from "./registry.js";
+import type { RunState } from "./run-state.js";
+import type { Ending, RunSpan, Span, StartOptions, Timing } from "./span-api.js";
+import { type Draft, Step } from "./step.js";
+import { runError, type Verdict } from "./verdict.js";
+
+/** A root or joined run, as the spans inside it see it. */
+export interface Frame extends RunSpan {
+  readonly state: RunState;
+  readonly view: View;
+  readonly framework: string;
+  /** Why nothing more may start: a hook ended the run, or it was aborted or has ended. */
+  readonly stopped: { reason: unknown } | undefined;
+}
+
+/** The tree of open spans, which is what gives every start exactly one end. */
+export abstract class BaseSpan implements Span {
+  readonly spanId: string;
+  ended = false;
+  asked: string | undefined;
+  abstract readonly run: Frame;
+  protected readonly parentSpanId: string | undefined;
+  /** The nearest span around this one that is still open, and so will end it. */
+  readonly #holder: BaseSpan | undefined;
+  #children: BaseSpan[] | undefined;
+  #inFlight: { step: Step; done: Promise<unknown> } | undefined;
+  #startTime: number | undefined;
+  #startTick: number | undefined;
+
+  constructor(
+    parent: BaseSpan | undefined,
+    readonly agent: string,
+    options: StartOptions | undefined,
+  ) {
+    this.spanId = options?.spanId ?? nextSpanId();
+    this.parentSpanId = parent?.spanId;
+    this.#startTime = options?.time;
+    let holder = parent;
+    while (holder?.ended) holder = holder.#holder;
+    this.#holder = holder;
+    if (holder) {
+      holder.#children ??= [];
+      holder.#children.push(this);
+    }
+  }
+
+  within<T>(fn: () => T): T {
+    const { sessionId, tags } = ambient.getStore() ?? {};
+    return ambient.run({ span: this, sessionId, tags }, fn);
+  }
+
+  /** Ends the span because the one around it is ending in this way. */
+  protected abstract endWith(outer: Ending & { status: Status }, parent: BaseSpan): MaybePromise<unknown>;
+
+  protected draft(type: EventType, timing: Timing | undefined, fields: object): Draft {
+    const { state, framework } = this.run;
+    return {
+      type,
+      sessionId: state.sessionId,
+      runId: state.runId,
+      seq: state.seq++,
+      time: timing?.time ?? Date.now(),
+      spanId: this.spanId,
+      parentSpanId: this.parentSpanId,
+      framework,
+      agent: this.agent,
+      tags: state.tags,
+      ...fields,
+    };
+  }
+
+  protected step(plan: Plan, draft: Draft, options?: StartOptions): Step {
+    const step = new Step(this.run.state, plan, draft);
+    step.hostAsks = options?.hostAsks === true;
+    return step;
+  }
+
+  /** Calls `next` with the verdict. Until that is done, whoever ends this span from outside waits for it. */
+  protected judge<T>(step: Step, next: (verdict: Verdict) => MaybePromise<T>): MaybePromise<T> {
+    const verdict = admit(step);
+    if (!(verdict instanceof Promise)) return next(verdict);
+    const done = verdict.then(next);
+    this.#inFlight = { step, done };
+    return done;
+  }
+
+  /** Durations leave out the time that the start's hooks and approvals took. */
+  protected startClock(options: StartOptions | undefined): void {
+    if (options?.time === undefined && !options?.reopen) this.#startTick = performance.now();
+  }
+
+  protected elapsed(timing?: Timing): number | undefined {
+    const time = timing?.time;
+    if (this.#startTick !== undefined && time === undefined) {
+      return Math.round((performance.now() - this.#startTick) * 1000) / 1000;
+    }
+    return this.#startTime === undefined ? undefined : Math.max(0, (time ?? Date.now()) - this.#startTime);
+  }
+
+  protected endFields(status: Status, ending: Ending): EndFields {
+    const error = ending.error === undefined ? undefined : Object.freeze(describeError(ending.error));
+    return { status, durationMs: this.elapsed(ending) ?? (status === "unknown" ? undefined : 0), error };
+  }
+
+  protected statusOf(ending: Ending): Status {
+    if (ending.status) return ending.status;
+    if (!("error" in ending) || (ending.error === undefined && "result" in ending)) return "ok";
+    if (ending.error === undefined && "output" in ending) return "ok";
+    return this.run.stopped ? "aborted" : "error";
+  }
+
+  /** Why this start may not go on, if the run must end over it. */
+  protected fatal(verdict: Verdict, what: string, recoverable: boolean): { reason: unknown } | undefined {
+    const refused = verdict.status !== "ok" && verdict.status !== "aborted" && verdict.status !== "continue";
+    if (refused && (verdict.halt || !recoverable)) return { reason: this.run.state.fail(runError(verdict, what)) };
+    return this.run.stopped ?? verdict.round?.step.cancelled;
+  }
+
+  /** Wakes every decision that is being waited for, here and inside. */
+  protected cancel(reason: unknown): void {
+    this.#inFlight?.step.cancel(reason);
+    for (const child of this.#children ?? []) child.cancel(reason);
+  }
+
+  protected endChildren(ending: Ending & { status: Status }): MaybePromise<unknown> {
+    if (!this.#children?.length) return undefined;
+    const pending = [...this.#children].map((child) => child.#abandon(ending, this));
+    return pending.some((one) => one instanceof Promise) ? Promise.all(pending) : undefined;
+  }
+
+  /** Call when the end has been committed. */
+  protected leave(): void {
+    const siblings = this.#holder && this.#holder.#children;
+    if (siblings?.at(-1) === this) siblings.pop();
+    else if (siblings?.includes(this)) siblings.splice(siblings.indexOf(this), 1);
+  }
+
+  #abandon(ending: Ending & { status: Status }, parent: BaseSpan): MaybePromise<unknown> {
+    const inFlight = this.#inFlight;
+    if (inFlight && !inFlight.step.isEnd) inFlight.step.cancel(new DOMException("The run has ended.", "AbortError"));
+    const finished = then(inFlight?.done.catch(ignore), () => this.endWith(ending, parent));
+    return finished instanceof Promise ? finished.catch(ignore) : finished;
+  }
+}
+
+/** A tool or model call that is still open when its agent ends was cut short. */
+export function cutShort({ status, time }: Ending): Ending {
+  return { status: status === "paused" || status === "unknown" ? status : "aborted", time };
+}
+
+/** The status of a span whose start was not admitted. */
+export function refusedStatus({ status }: Verdict): Status {
+  return status === "denied" || status === "pending" ? status : "aborted";
+}

@@ -1,0 +1,44 @@
+export type {
+  Approvals,
+  Context,
+  Guard,
+  GuardOptions,
+  HandoffOutcome,
+  History,
+  HookFailure,
+  HookOptions,
+  Hooks,
+  HooksOptions,
+  Matcher,
+  Observer,
+  ObserverOptions,
+  PastCall,
+  Plugin,
+  Price,
+  Run,
+  RunOptions,
+  ToolOutcome,
+  Totals,
+  Transform,
+  TransformOptions,
+} from "./core/api.js";
+export { allow, ask, block, type Decision, deny, inject, respond, rewrite } from "./core/decisions.js";
+export { type ErrorCode, HookplaneError } from "./core/errors.js";
+export type {
+  EventType,
+  HookEvent,
+  Json,
+  Message,
+  ModelReply,
+  ModelRequest,
+  Part,
+  Status,
+  ToolCall,
+  ToolDefinition,
+  Usage,
+} from "./core/events.js";
+export { createHooks } from "./core/hooks.js";
+export type { AnyRecord, DecisionRecord, EventRecord } from "./core/record.js";
+export { findSecrets } from "./core/secrets.js";
+export type { ApprovalRequest } from "./core/store.js";
+export { type OpenOptions, openHooks } from "./open.js";

@@ -1,0 +1,93 @@
+import type { Hooks } from "./core/api.js";
+import { Lock } from "./core/async.js";
+import { Engine } from "./core/engine.js";
+import { HookplaneError } from "./core/errors.js";
+import { type Base, hooksOn } from "./core/hooks.js";
+import { type Setup, setupOf } from "./core/internals.js";
+import { maskText } from "./core/mask.js";
+import { checkOptions, type EngineOptions } from "./core/options.js";
+import { Batch } from "./core/postings.js";
+import { PriceList } from "./core/prices.js";
+import { type Layer, View } from "./core/registry.js";
+import { policyScope } from "./core/scopes.js";
+import type { Store } from "./core/store.js";
+import { isPostgresUrl, locatePolicy, locateStore } from "./locations.js";
+import type { LoadedPolicy } from "./policy/load.js";
+import type { PostgresPool } from "./store/contract.js";
+
+export interface OpenOptions extends EngineOptions {
+  /** Default: `HOOKPLANE_POLICY`, else `./hookplane.yaml` if it is there. `false` loads none. */
+  policy?: string | false;
+  /** Default: `HOOKPLANE_STORE`, else `.hookplane/hookplane.db`. `false` keeps state in memory. */
+  store?: string | PostgresPool | false;
+}
+
+/** Hooks with a policy file and a store. */
+export async function openHooks(options: OpenOptions = {}): Promise<Hooks> {
+  checkOptions("openHooks", options);
+  const { policy, store: named, ...engineOptions } = options;
+  if (named === false && options.audit === "strict") {
+    throw new HookplaneError("invalid_option", 'openHooks: audit: "strict" needs a store. Remove store: false.');
+  }
+  const path = policy === false ? undefined : locatePolicy(policy);
+  const load = async () => (path === undefined ? undefined : (await import("./policy/load.js")).loadPolicy(path));
+  // The policy comes first, so that a broken one leaves no store behind.
+  const loaded = await load();
+  const location = named === false ? undefined : typeof named === "object" ? named : locateStore(named);
+  const store =
+    location && (await (await import("./store/index.js")).openStore(location, { timeoutMs: options.storeTimeoutMs }));
+  const storeFile = typeof location === "string" && !isPostgresUrl(location) ? location : undefined;
+  return assembleHooks({ options: engineOptions, policy: loaded, reload: load, store: store || undefined, storeFile });
+}
+
+export interface Parts {
+  options?: EngineOptions;
+  policy?: LoadedPolicy;
+  reload?: () => Promise<LoadedPolicy | undefined>;
+  /** The hooks own it from here on, and close it. */
+  store?: Store;
+  storeFile?: string;
+}
+
+/** For the command and the server, which load the policy and open the store in their own ways. */
+export async function assembleHooks({ options = {}, policy, reload, store, storeFile }: Parts): Promise<Hooks> {
+  const engine = new Engine(options, store);
+  const reloading = new Lock();
+  const own: Layer = { hooks: [] };
+  let current: { setup: Setup; files: Hooks["files"] };
+
+  const install = async (loaded: LoadedPolicy | undefined) => {
+    const files = { policy: loaded?.path, modules: loaded?.modules.map(({ path }) => path) ?? [], store: storeFile };
+    const prices = new PriceList({ ...loaded?.prices, ...options.prices });
+    const empty: Setup = { engine, view: new View([]), prices, policy: loaded?.hash };
+    const layer = hooksOn({ setup: () => empty, files: () => files, reload: base.reload });
+    await loaded?.plugin(layer);
+    const setup = setupOf(layer);
+    const clash = own.hooks.find((mine) => setup.view.hooks.some(({ name }) => name === mine.name));
+    if (clash) {
+      throw new HookplaneError("invalid_policy", `${loaded?.path}: the code already has a hook named "${clash.name}".`);
+    }
+    if (loaded) recordPolicy(engine, loaded);
+    current = { setup, files };
+  };
+  const base: Base = {
+    setup: () => current.setup,
+    files: () => current.files,
+    reload: () => reloading.hold(async () => install(reload ? await reload() : policy)),
+  };
+
+  try {
+    await install(policy);
+  } catch (error) {
+    await engine.close();
+    throw error;
+  }
+  return hooksOn(base, own);
+}
+
+function recordPolicy({ writer, settings }: Engine, { hash, text, modules }: LoadedPolicy): void {
+  const batch = new Batch();
+  const set = JSON.stringify({ text: maskText(text, settings.key), modules });
+  batch.push({ scope: policyScope(hash), key: "policy", set });
+  writer?.enqueue("", batch, []);
+}
