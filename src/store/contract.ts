@@ -114,6 +114,8 @@ export interface RecordStore extends Store {
   verify(filter?: { sessionId?: string }): Promise<Verification>;
   /** Drops the sessions whose newest record is older than `before`, and leaves proof of it. */
   prune(options: { before: number; dryRun?: boolean }): Promise<{ sessions: number; records: number }>;
+  /** Ends as `unknown` the open spans of runs whose process has died. Opening a store for writing does it too. */
+  recover(): Promise<{ runs: number }>;
 }
 
 export interface StoreOptions {

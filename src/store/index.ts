@@ -1,0 +1,58 @@
+import { resolve } from "node:path";
+import { HookplaneError } from "../core/errors.js";
+import { isPostgresUrl } from "../locations.js";
+import { requireKey } from "./appender.js";
+import { Chain } from "./chain.js";
+import type { RecordStore, StoreLocation, StoreOptions } from "./contract.js";
+import { createSchema, readMeta } from "./schema.js";
+import type { Database } from "./sql.js";
+import { SqlStore } from "./sql-store.js";
+import { openSqlite } from "./sqlite.js";
+
+function missing(name: string): HookplaneError {
+  const fix = "Run an agent with openHooks() first, or name another with --store or HOOKPLANE_STORE.";
+  return new HookplaneError("store", `There is no store at ${name}. ${fix}`);
+}
+
+async function connect(location: StoreLocation, options: Parameters<typeof openSqlite>[1]): Promise<Database> {
+  if (typeof location !== "string" || isPostgresUrl(location)) {
+    const { openPostgres } = await import("./postgres.js");
+    return openPostgres(location, options.timeoutMs);
+  }
+  // The rest is not shown, since it may hold a password.
+  const scheme = /^([a-z][a-z\d+.-]+):\/\//i.exec(location)?.[1];
+  if (scheme || location === "") {
+    const given = scheme ? `a ${scheme}:// URL` : "empty";
+    throw new HookplaneError("store", `The store's location is ${given}. Give a file's path or a postgres:// URL.`);
+  }
+  const database = openSqlite(resolve(location), options);
+  if (!database) throw missing(resolve(location));
+  return database;
+}
+
+/** Opens the store at a SQLite path, a `postgres://` URL or a `pg` pool. */
+export async function openStore(location: StoreLocation, options: StoreOptions = {}): Promise<RecordStore> {
+  const { mode = "create", timeoutMs = 5000, detached = false } = options;
+  const auditKey = (options.auditKey ?? process.env.HOOKPLANE_AUDIT_KEY) || undefined;
+  const chain = new Chain(auditKey);
+  const database = await connect(location, { mode, timeoutMs });
+  try {
+    if (!(await database.exists())) {
+      if (mode !== "create") throw missing(database.name);
+      await database.create((sql) => createSchema(sql, chain));
+    }
+    const meta = await database.run("statement", (sql) => readMeta(sql, database));
+    const fingerprintKey = auditKey ?? meta.fingerprint_key;
+    const store = new SqlStore(database, { chain, fingerprintKey, detached, readOnly: mode === "read" });
+    // An agent must learn of a wrong key now, not through records that can never be written.
+    if (mode === "create") requireKey({ chain, meta });
+    if (mode !== "read" && !chain.keyProblem(meta)) await store.recover().catch(leaveForLater);
+    return store;
+  } catch (error) {
+    await database.close();
+    throw error;
+  }
+}
+
+/** A store that is full or locked can still be opened, and the next opening ends the dead runs. */
+function leaveForLater(): void {}

@@ -1,0 +1,97 @@
+import { hash } from "node:crypto";
+import { commonFields } from "../core/events.js";
+import type { AnyRecord } from "../core/record.js";
+
+/**
+ * A record as it is stored and hashed. Payloads that were taken out are null in `body`, and `refs`
+ * says where they are: references never sit among users' data. Every rule here is part of the format.
+ */
+export interface Packed {
+  record: AnyRecord;
+  body: string;
+  refs: string | null;
+  /** By hash. */
+  payloads: Map<string, string>;
+}
+
+/** For each field, a value's hash, or the heads of a list (see `linkList`). */
+export type Refs = Record<string, string | string[]>;
+
+/** The length of JSON from which a field is stored by its hash. */
+const storedOnceFrom = new Map([
+  ["instructions", 128],
+  ["tools", 128],
+  ...["input", "output", "text", "toolCalls", "args", "result", "originals"].map((name) => [name, 1024] as const),
+]);
+const leading = new Set<string>([...commonFields, "cursor", "chain"]);
+
+export const hashLength = 43;
+export const hashPayload = (body: string) => hash("sha256", body, "base64url");
+
+export function pack(record: AnyRecord): Packed {
+  const fields = record as unknown as Record<string, unknown>;
+  const payloads = new Map<string, string>();
+  const keep = (body: string) => {
+    const id = hashPayload(body);
+    payloads.set(id, body);
+    return id;
+  };
+  const refs: Refs = {};
+  // A fixed order, so that an export whose fields a tool has reordered has the same hashes.
+  const names = Object.keys(fields).filter((name) => !leading.has(name));
+  let body = "";
+  for (const name of [...commonFields, ...names.sort()]) {
+    const value = fields[name];
+    if (value === undefined) continue;
+    let json = "null";
+    if (name === "messages" && Array.isArray(value) && value.length > 0) {
+      const messages = Array.from(value, (message) => keep(JSON.stringify(message ?? null)));
+      refs[name] = linkList(messages, keep);
+    } else {
+      const whole = JSON.stringify(value);
+      if (whole.length >= (storedOnceFrom.get(name) ?? Number.POSITIVE_INFINITY)) refs[name] = keep(whole);
+      else json = whole;
+    }
+    body += `${body ? "," : "{"}${JSON.stringify(name)}:${json}`;
+  }
+  return { record, body: `${body}}`, refs: payloads.size > 0 ? JSON.stringify(refs) : null, payloads };
+}
+
+/**
+ * A link is an item's hash and the hash of the link before it, so a longer conversation adds only
+ * its new links. One item in 8, chosen by its hash, closes a stretch of links, and the closed
+ * stretches are listed in the same way. So a changed or dropped early message does not renew all
+ * the links after it. Gives the open stretch of each level, the highest first.
+ */
+function linkList(items: readonly string[], keep: (body: string) => string): string[] {
+  const closed: string[] = [];
+  let head = "";
+  for (const item of items) {
+    head = keep(item + head);
+    if (/^[A-H]/.test(item)) {
+      closed.push(head);
+      head = "";
+    }
+  }
+  return [...(closed.length > 0 ? linkList(closed, keep) : []), head];
+}
+
+/** The record's fields, given the bodies of its payloads. */
+export function unpack(body: string, refs: Refs, payload: (hash: string) => string): AnyRecord {
+  const stretch = (head: string) => {
+    const items: string[] = [];
+    for (let at = head; at; at = payload(at).slice(hashLength)) items.push(payload(at).slice(0, hashLength));
+    return items.reverse();
+  };
+  const fields = JSON.parse(body);
+  for (const [name, ref] of Object.entries(refs)) {
+    if (typeof ref === "string") {
+      fields[name] = JSON.parse(payload(ref));
+      continue;
+    }
+    let items: string[] = [];
+    for (const head of ref) items = [...items, head].flatMap(stretch);
+    fields[name] = items.map((item) => JSON.parse(payload(item)));
+  }
+  return fields;
+}

@@ -1,0 +1,72 @@
+import { type AnyRecord, recordVersion } from "../core/record.js";
+import type { Change, Commit } from "../core/store.js";
+import type { Transaction } from "./appender.js";
+import type { RecordRow } from "./columns.js";
+import { findDeadOwners } from "./owners.js";
+import { restore } from "./records.js";
+import type { RunRow } from "./run-tally.js";
+import { listed, type Sql, toKey } from "./sql.js";
+import { applyCommits, prepare } from "./write.js";
+
+function ownFields(start: AnyRecord): object {
+  if (start.type === "tool_start") {
+    return { tool: start.tool, callId: start.callId, args: start.args, hosted: start.hosted };
+  }
+  if (start.type !== "llm_start") return {};
+  return { provider: start.provider, model: start.model, ...(start.capture ? {} : { text: "", toolCalls: [] }) };
+}
+
+/** Nobody knows when the process died, so the end has the run's last known time and no duration. */
+function unknownEnd(start: AnyRecord, seq: number, time: number): AnyRecord {
+  const { sessionId, runId, spanId, parentSpanId, framework, agent, tags, capture } = start;
+  const common = { sessionId, runId, seq, time, spanId, parentSpanId, framework, agent, tags, capture };
+  const outcome = { type: start.type.replace("_start", "_end"), status: "unknown" };
+  return { ...common, ...outcome, ...ownFields(start), version: recordVersion, decisions: [] } as unknown as AnyRecord;
+}
+
+/** So that hooks no longer see these calls as running. */
+async function ledgerChanges(sql: Sql, starts: readonly AnyRecord[]): Promise<Change[]> {
+  const changes: Change[] = [];
+  for (const { type, sessionId, spanId } of starts) {
+    if (type !== "tool_start") continue;
+    const [scope, key] = [`session/${sessionId}`, `call/${spanId}`];
+    const [row] = await sql.find<{ value: string | null }>("state", "value", [[toKey(scope), toKey(key)]]);
+    const call = JSON.parse(row?.value ?? "null");
+    if (call?.status === "running") changes.push({ scope, key, set: JSON.stringify({ ...call, status: "unknown" }) });
+  }
+  return changes;
+}
+
+async function endRun(sql: Sql, run: RunRow): Promise<Commit> {
+  const rows = await sql.all<RecordRow>(
+    "SELECT position, span_id, type, refs, body FROM hookplane_records WHERE run_id = ? ORDER BY position DESC",
+    run.run_id,
+  );
+  const seen = new Set(rows.map((row) => `${row.type} ${row.span_id}`));
+  const open = rows
+    .filter(({ type, span_id }) => type.endsWith("_start") && !seen.has(`${type.replace("_start", "_end")} ${span_id}`))
+    // An end repeats nothing of its start but a tool's arguments.
+    .map((row) => (row.type === "tool_start" ? row : { ...row, refs: null }));
+  const starts = await restore(sql, open);
+  const lastSeq = rows.reduce((most, row) => Math.max(most, JSON.parse(row.body).seq ?? 0), 0);
+  return {
+    sessionId: JSON.parse(run.summary).sessionId,
+    records: starts.map((start, at) => unknownEnd(start, lastSeq + at + 1, run.last_time)),
+    changes: await ledgerChanges(sql, starts),
+  };
+}
+
+/** Ends the open spans of some dead runs, the newest span first. Gives the number of runs. */
+export async function endDeadRuns(transaction: Transaction): Promise<number> {
+  const { sql } = transaction;
+  // Asked again under the lock: another process may have ended them, or a lease been renewed.
+  const dead = JSON.stringify(await findDeadOwners(sql));
+  const runs = await sql.all<RunRow>(`SELECT * FROM hookplane_runs WHERE owner IN ${listed(sql)} LIMIT 100`, dead);
+  const commits = [];
+  for (const run of runs) {
+    commits.push(prepare(await endRun(sql, run)));
+    await sql.all("UPDATE hookplane_runs SET owner = NULL WHERE position = ?", run.position);
+  }
+  await applyCommits(transaction, commits);
+  return runs.length;
+}

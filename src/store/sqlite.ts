@@ -1,0 +1,227 @@
+import { chmodSync, closeSync, existsSync, mkdirSync, openSync, statSync } from "node:fs";
+import { createRequire } from "node:module";
+import { dirname } from "node:path";
+import type { DatabaseSync, StatementSync } from "node:sqlite";
+import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promises";
+import { describeError, HookplaneError } from "../core/errors.js";
+import type { StoreOptions } from "./contract.js";
+import {
+  type Access,
+  type Database,
+  onConflict,
+  type Row,
+  type Sql,
+  type Table,
+  tableKeys,
+  type Value,
+} from "./sql.js";
+
+/** Before 3.51.3, SQLite could lose commits when several processes wrote. Before 24.15, Node warns on loading it. */
+export function loadDriver(): typeof DatabaseSync {
+  const from = (version: string | undefined, least: string) =>
+    version !== undefined && version.localeCompare(least, "en", { numeric: true }) >= 0;
+  const { node, sqlite } = process.versions;
+  const quiet = from(node, node.startsWith("24.") ? "24.15.0" : "25.7.0");
+  const builtIn = quiet && from(sqlite, "3.51.3");
+  return createRequire(import.meta.url)(builtIn ? "node:sqlite" : "@photostructure/sqlite").DatabaseSync;
+}
+
+class Connection implements Sql {
+  readonly dialect = "sqlite";
+  readonly #statements = new Map<string, StatementSync>();
+  readonly database: DatabaseSync;
+  /** A scan lets the event loop turn between its statements. */
+  readonly #yields: boolean;
+
+  constructor(path: string, readOnly: boolean, yields = false) {
+    this.database = new (loadDriver())(path, { readOnly });
+    this.#yields = yields;
+  }
+
+  #prepare(text: string): StatementSync {
+    let statement = this.#statements.get(text);
+    if (!statement) {
+      // Filters combine into many statements, and a server must not keep them all.
+      if (this.#statements.size >= 200) this.#statements.clear();
+      statement = this.database.prepare(text);
+      this.#statements.set(text, statement);
+    }
+    return statement;
+  }
+
+  async all<T>(text: string, ...values: Value[]): Promise<T[]> {
+    if (this.#yields) await nextTurn();
+    return this.#prepare(text).all(...values) as T[];
+  }
+
+  async find<T>(table: Table, columns: string, keys: readonly (readonly Value[])[]): Promise<T[]> {
+    if (keys.length === 0) return [];
+    const match = tableKeys[table].map((column) => `${column} = ?`).join(" AND ");
+    const statement = this.#prepare(`SELECT ${columns} FROM hookplane_${table} WHERE ${match}`);
+    return keys.map((key) => statement.get(...key) as T).filter((row) => row !== undefined);
+  }
+
+  async put(table: Table, rows: readonly object[], existing?: "keep" | "replace"): Promise<void> {
+    if (!rows[0]) return;
+    const columns = Object.keys(rows[0]);
+    const statement = this.#prepare(
+      `INSERT INTO hookplane_${table} (${columns}) VALUES (${columns.map(() => "?")}) ${onConflict(table, columns, existing)}`,
+    );
+    for (const row of rows as Row[]) statement.run(...columns.map((column) => row[column] ?? null));
+  }
+
+  async script(statements: string): Promise<void> {
+    this.database.exec(statements);
+  }
+
+  async transact<T>(access: Access, work: (sql: Sql) => Promise<T>): Promise<T> {
+    if (access === "statement") return work(this);
+    this.database.exec(access === "write" ? "BEGIN IMMEDIATE" : "BEGIN");
+    try {
+      const result = await work(this);
+      this.database.exec("COMMIT");
+      return result;
+    } finally {
+      if (this.database.isTransaction) this.database.exec("ROLLBACK");
+    }
+  }
+}
+
+const resultCode = (error: unknown) => Number((error as { errcode?: number } | undefined)?.errcode) & 0xff;
+const [busy, lockRace] = [5, 15];
+
+const unwritable =
+  "cannot be written. Let this user write to the file and its folder, or set HOOKPLANE_STORE elsewhere";
+const full = "cannot grow: the disk is full. Free some space; what is stored is unharmed";
+/** By SQLite's result code, or the system's. */
+const explanations: Record<string, string> = {
+  [busy]: "is locked by another process. End that process's transaction, or raise storeTimeoutMs",
+  8: unwritable,
+  10: "could not be read or written. Check the disk and its free space",
+  11: "is corrupt. Restore a backup, or move it away to start a new one",
+  13: full,
+  14: "cannot be opened. It must be a file, and this user must be able to read it and write to its folder",
+  26: "is not a SQLite database, or is corrupt. Check the path, or restore a backup",
+  EACCES: unwritable,
+  EPERM: unwritable,
+  EROFS: unwritable,
+  ENOSPC: full,
+};
+
+function explain(path: string, cause: unknown): HookplaneError {
+  if (cause instanceof HookplaneError) return cause;
+  const { code = "", message } = describeError(cause);
+  const explanation = explanations[resultCode(cause)] ?? explanations[code] ?? "failed";
+  return new HookplaneError("store", `The store ${path} ${explanation} (${message}).`, { cause });
+}
+
+function createFile(path: string): void {
+  mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
+  try {
+    // Only ever a new file: closing an existing one would drop this process's SQLite locks on it.
+    closeSync(openSync(path, "wx", 0o600));
+  } catch (error) {
+    if (describeError(error).code !== "EEXIST") throw error;
+  }
+}
+
+class SqliteDatabase implements Database {
+  readonly dialect = "sqlite";
+  readonly name: string;
+  readonly #timeoutMs: number;
+  readonly #connection: Connection;
+  #writes: Promise<unknown> = Promise.resolve();
+
+  constructor(path: string, readOnly: boolean, timeoutMs: number) {
+    this.name = path;
+    this.#timeoutMs = timeoutMs;
+    this.#connection = new Connection(path, readOnly);
+  }
+
+  /**
+   * SQLite's own wait for a lock would stop the event loop, so we wait here. Each attempt starts on a
+   * turn of its own and ends within it: no other code runs while the connection holds a lock.
+   */
+  async #attempt<T>(work: () => Promise<T>, started = performance.now()): Promise<T> {
+    for (let tries = 1; ; tries++) {
+      await nextTurn();
+      try {
+        return await work();
+      } catch (error) {
+        const locked = resultCode(error) === busy || resultCode(error) === lockRace;
+        if (!locked || performance.now() - started >= this.#timeoutMs) throw explain(this.name, error);
+      }
+      await sleep(Math.random() * Math.min(tries, 10));
+    }
+  }
+
+  run<T>(access: Access, work: (sql: Sql) => Promise<T>): Promise<T> {
+    if (access === "scan") return this.#attempt(() => this.#scan(work));
+    const started = performance.now();
+    const attempt = () => this.#attempt(() => this.#connection.transact(access, work), started);
+    if (access !== "write") return attempt();
+    const result = this.#writes.then(attempt);
+    this.#writes = result.catch(() => {});
+    return result;
+  }
+
+  async #scan<T>(work: (sql: Sql) => Promise<T>): Promise<T> {
+    const connection = new Connection(this.name, true, true);
+    try {
+      return await connection.transact("scan", work);
+    } finally {
+      connection.database.close();
+    }
+  }
+
+  exists(): Promise<boolean> {
+    return this.run("statement", async (sql) => {
+      await sql.script("PRAGMA synchronous = FULL; PRAGMA secure_delete = FAST; PRAGMA journal_size_limit = 16777216");
+      return this.#hasTables(sql);
+    });
+  }
+
+  async #hasTables(sql: Sql): Promise<boolean> {
+    const [found] = await sql.all("SELECT max(name = 'hookplane_meta') AS ours FROM sqlite_schema");
+    if (found?.ours !== 0) return found?.ours === 1;
+    throw new HookplaneError("store", `${this.name} is another program's database. Give the store a file of its own.`);
+  }
+
+  async create(work: (sql: Sql) => Promise<void>): Promise<void> {
+    await this.run("statement", async (sql) => {
+      // The file may have been made empty by someone else. SQLite gives its side files the same mode.
+      if (statSync(this.name).mode & 0o077) chmodSync(this.name, 0o600);
+      await sql.script("PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL");
+    });
+    await this.run("write", async (sql) => ((await this.#hasTables(sql)) ? undefined : work(sql)));
+  }
+
+  async shrink(): Promise<void> {
+    const step = async (sql: Sql) => {
+      await sql.script("PRAGMA incremental_vacuum(2000)");
+      return (await sql.all("PRAGMA freelist_count"))[0]?.freelist_count as number;
+    };
+    // In steps, to let other writers in. A copy that was made without auto_vacuum frees nothing.
+    for (let before = Number.POSITIVE_INFINITY; before > 0; await sleep(10)) {
+      const left = await this.run("write", step);
+      before = left < before ? left : 0;
+    }
+    await this.run("statement", (sql) => sql.all("PRAGMA wal_checkpoint(TRUNCATE)"));
+  }
+
+  async close(): Promise<void> {
+    this.#connection.database.close();
+  }
+}
+
+export function openSqlite(path: string, { mode, timeoutMs }: Required<Pick<StoreOptions, "mode" | "timeoutMs">>) {
+  try {
+    if (!existsSync(path)) {
+      if (mode !== "create") return undefined;
+      createFile(path);
+    }
+    return new SqliteDatabase(path, mode === "read", timeoutMs) as Database;
+  } catch (error) {
+    throw explain(path, error);
+  }
+}
