@@ -8,11 +8,10 @@ import { mergeTags } from "./options.js";
 import { Batch, direct, type Postings } from "./postings.js";
 import { deliver, recordOf } from "./publish.js";
 import type { EventRecord } from "./record.js";
-import type { Hook } from "./registry.js";
 import { Round } from "./round.js";
 import type { Step } from "./step.js";
 import type { Transaction } from "./transaction.js";
-import { failure, passed, tally, type Verdict } from "./verdict.js";
+import { failure, hasRefused, passed, tally, type Verdict } from "./verdict.js";
 import type { Writer } from "./writer.js";
 
 const maxAttempts = 200;
@@ -33,7 +32,7 @@ export function admit(step: Step): MaybePromise<Verdict> {
 }
 
 /** Commits a verdict that rests on nothing which could have changed. */
-export function settle(step: Step, verdict: Verdict): Verdict {
+function settle(step: Step, verdict: Verdict): Verdict {
   const { run } = step;
   const { writer } = run.engine;
   const record = run.records(step.plan) ? recordOf(step, verdict) : undefined;
@@ -46,17 +45,13 @@ export function settle(step: Step, verdict: Verdict): Verdict {
   return verdict;
 }
 
-export function post(step: Step, verdict: Verdict, to: Postings): void {
+function post(step: Step, verdict: Verdict, to: Postings): void {
   const { round, status } = verdict;
   if (round?.tags) step.run.ledger.tags = mergeTags(step.run.tags, round.tags);
   if (round?.transaction && status !== "aborted") {
     round.transaction.post(to, (hook) => status === "ok" || hasRefused(round, hook));
   }
   step.book?.(to, verdict);
-}
-
-function hasRefused(round: Round, hook: Hook): boolean {
-  return round.votes.some((vote) => vote.hook === hook && vote.decision !== undefined && "reason" in vote.decision);
 }
 
 function isStrict({ run, draft, extras }: Step): boolean {

@@ -46,7 +46,7 @@ export class HookContext implements Context {
   }
 
   get replaying(): boolean {
-    return this.#run.engine.replaying;
+    return this.#run.engine.rehearsal === "replay";
   }
 
   get state(): Context["state"] {

@@ -31,7 +31,7 @@ export class Engine {
     readonly options: EngineOptions,
     store?: Store,
     /** Judging history or a test: nothing runs, and failures are results, not news. */
-    readonly replaying = false,
+    readonly rehearsal?: "replay" | "test",
   ) {
     const key = store?.fingerprintKey ?? (process.env.HOOKPLANE_AUDIT_KEY || randomHex(32));
     this.settings = { key, capture: options.capture };

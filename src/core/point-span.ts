@@ -3,7 +3,7 @@ import type { MaybePromise } from "./events.js";
 import { BaseSpan, type Frame } from "./span.js";
 import type { StartOptions } from "./span-api.js";
 import { defer } from "./step.js";
-import { blockCount, refusalText } from "./verdict.js";
+import { bookContinuation, refusalText } from "./verdict.js";
 
 /** A handoff or a stop: an event with no end, which is open only while it is being decided. */
 export class PointSpan extends BaseSpan {
@@ -34,11 +34,7 @@ export class PointSpan extends BaseSpan {
     const continuations = state.ledger.run.cell("continuations");
     const draft = this.draft("stop", this.options, { output: defer(output), continuations: continuations.number });
     const step = this.step(view.plan("stop", this.agent), draft, this.options);
-    step.book = (to, { status, blocks = [], round }) => {
-      if (status !== "continue" || !round) return;
-      to.add(continuations, 1);
-      for (const { hook } of blocks) to.add(blockCount(round, hook), 1);
-    };
+    step.book = bookContinuation;
     return this.judge(step, (verdict) => {
       this.leave();
       const fatal = this.fatal(verdict, "the final answer", false);

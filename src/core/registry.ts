@@ -43,8 +43,6 @@ export class Plan {
   }
 }
 
-export const emptyPlan = new Plan([]);
-
 /** Models invent tool names, so the index must not grow with them for ever. */
 const maxPlans = 20_000;
 

@@ -34,7 +34,7 @@ export class Round {
   constructor(readonly step: Step) {
     const { run, plan } = step;
     this.event = Object.freeze(step.deferred ? withGetters(step.draft) : step.draft) as HookEvent;
-    this.hookMs = run.records(plan) || run.engine.replaying ? Object.create(null) : undefined;
+    this.hookMs = run.records(plan) || run.engine.rehearsal ? Object.create(null) : undefined;
   }
 
   get tx(): Transaction {

@@ -56,7 +56,7 @@ export class RunState {
   }
 
   reportFailure(hook: Hook, event: EventType, error: unknown): void {
-    if (this.engine.replaying) return;
+    if (this.engine.rehearsal) return;
     hook.engine.reportFailure(error, { hook: hook.name, event, sessionId: this.sessionId, runId: this.runId });
   }
 }

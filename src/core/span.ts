@@ -136,7 +136,7 @@ export abstract class BaseSpan implements Span {
 
   /** Call when the end has been committed. */
   protected leave(): void {
-    const siblings = this.#holder && this.#holder.#children;
+    const siblings = this.#holder ? this.#holder.#children : undefined;
     if (siblings?.at(-1) === this) siblings.pop();
     else if (siblings?.includes(this)) siblings.splice(siblings.indexOf(this), 1);
   }

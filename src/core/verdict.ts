@@ -2,6 +2,7 @@ import { failsClosed } from "./dispatch.js";
 import { describeError, HookplaneError } from "./errors.js";
 import { maxContinuations } from "./limits.js";
 import { maskText } from "./mask.js";
+import type { Postings } from "./postings.js";
 import type { ApprovalNote } from "./record.js";
 import type { Hook } from "./registry.js";
 import type { Round, Vote } from "./round.js";
@@ -71,8 +72,18 @@ export function failure(round: Round, hook: string, cause: unknown): Verdict {
   return { status, reason: `The check "${hook}" could not be completed.`, hook, cause, round };
 }
 
-/** How often this guard has sent the run back. */
-export function blockCount(round: Round, hook: Hook): Cell {
+export function hasRefused(round: Round, hook: Hook): boolean {
+  return round.votes.some((vote) => vote.hook === hook && vote.decision !== undefined && "reason" in vote.decision);
+}
+
+/** Counts a stop that sent the agent back, against the run and each guard that blocked. */
+export function bookContinuation(to: Postings, { status, blocks = [], round }: Verdict): void {
+  if (status !== "continue" || !round) return;
+  to.add(round.step.run.ledger.run.cell("continuations"), 1);
+  for (const { hook } of blocks) to.add(blockCount(round, hook), 1);
+}
+
+function blockCount(round: Round, hook: Hook): Cell {
   return round.step.run.ledger.run.cell(`blocks/${keyPart(hook.name)}`);
 }
 

@@ -1,0 +1,179 @@
+import type { Hooks } from "./api.js";
+import { dispatch } from "./dispatch.js";
+import { Engine } from "./engine.js";
+import { eventMap, type HookEvent, type Status } from "./events.js";
+import { type Setup, setupOf } from "./internals.js";
+import { mergeTags } from "./options.js";
+import { direct } from "./postings.js";
+import { decisionsOf } from "./publish.js";
+import type { DecisionRecord, EventRecord } from "./record.js";
+import { Plan } from "./registry.js";
+import { Round } from "./round.js";
+import { RunState } from "./run-state.js";
+import { runScope } from "./scopes.js";
+import type { CallRow } from "./sheet.js";
+import { snapshot } from "./snapshot.js";
+import { type Draft, defer, Step } from "./step.js";
+import { bookContinuation, hasRefused, tally, type Verdict } from "./verdict.js";
+
+export interface Trial {
+  /** What the hooks came to, taken together. */
+  decision: "allow" | "deny" | "ask" | "block" | "rewrite" | "inject" | "respond";
+  reason?: string;
+  /** As the record would show them, but not masked. */
+  decisions: DecisionRecord[];
+  /** What each hook that failed threw, by its name. */
+  errors: Map<string, unknown>;
+  /** After any rewrite. */
+  event: HookEvent;
+  answer?: Record<string, unknown>;
+  injected: readonly string[];
+}
+
+export interface RehearsalOptions {
+  maxSessions?: number;
+  /** A test, not a replay: hooks may do all that they would in a run. */
+  live?: boolean;
+}
+
+interface OpenRun {
+  state: RunState;
+  calls: Map<string, CallRow>;
+}
+
+/** Imported runs may never end, and must not pile up. */
+const maxOpenRuns = 10_000;
+
+/** Judges events with the real dispatcher, on state of its own. It runs no tool, tells no observer and asks nobody. */
+export class Rehearsal {
+  readonly #setup: Setup;
+  readonly #runs = new Map<string, OpenRun>();
+
+  constructor(hooks: Hooks, { maxSessions, live }: RehearsalOptions) {
+    this.#setup = { ...setupOf(hooks), engine: new Engine({ maxSessions }, undefined, live ? "test" : "replay") };
+  }
+
+  /** Judges an event that has not happened: state is written as the decision says, and nothing is counted. */
+  async judge(event: HookEvent): Promise<Trial> {
+    const round = await this.#dispatch(event, true);
+    const verdict = tally(round);
+    round.transaction?.post(direct, (hook) => verdict.status === "ok" || hasRefused(round, hook));
+    return trialOf(round, verdict);
+  }
+
+  /**
+   * Judges the next event of a history, which then counts as it happened, whatever the hooks say
+   * now. `view` is the event as the hooks should see it, if not the record itself.
+   */
+  async replay(record: EventRecord, view: HookEvent = record): Promise<Trial> {
+    const round = await this.#dispatch(view, wasJudged(record));
+    const verdict = tally(round);
+    const admitted = wasAdmitted(record);
+    round.transaction?.post(direct, (hook) => admitted || hasRefused(round, hook));
+    if (record.type === "stop" && record.outcome === "blocked") bookContinuation(direct, verdict);
+    this.note(record);
+    return trialOf(round, verdict);
+  }
+
+  /** Counts an event without judging it. */
+  note(record: EventRecord): void {
+    const { state, calls } = this.#open(record);
+    const { ledger, engine } = state;
+    const { spanId, time } = record;
+    if (record.type === "tool_start" && wasAdmitted(record)) {
+      calls.set(spanId, ledger.startCall(direct, spanId, record.tool, record.args, time));
+    } else if (record.type === "tool_end") {
+      const call = calls.get(spanId);
+      if (call) ledger.endCall(direct, call, record.status, record.result, time);
+      calls.delete(spanId);
+    } else if (record.type === "llm_start" && wasAdmitted(record) && !made(record, "respond")) {
+      ledger.startModelCall(direct, time);
+    } else if (record.type === "llm_end" && (record.status === "ok" || record.status === "withheld" || record.usage)) {
+      ledger.endModelCall(direct, record);
+    } else if (record.type === "run_start" && record.resumedFrom) {
+      ledger.inherit(direct, engine.sheets.get("paused run", runScope(record.resumedFrom)), record.resumedFrom);
+    } else if (record.type === "run_end") {
+      if (record.status === "paused") engine.sheets.get("paused run", ledger.run.scope, ledger.run);
+      this.#close(record.runId);
+    }
+  }
+
+  /** The run that an event belongs to, for giving it a past. */
+  runOf(event: HookEvent): RunState {
+    return this.#open(event).state;
+  }
+
+  async #dispatch(event: HookEvent, judged: boolean): Promise<Round> {
+    const state = this.runOf(event);
+    const subject = "tool" in event ? event.tool : "model" in event ? event.model : undefined;
+    const plan = judged ? this.#setup.view.plan(event.type, event.agent, subject) : new Plan([]);
+    const round = new Round(new Step(state, plan, draftOf(event, state)));
+    await dispatch(round);
+    if (round.tags) state.ledger.tags = round.tags;
+    return round;
+  }
+
+  #open({ runId, sessionId, tags }: HookEvent): OpenRun {
+    let run = this.#runs.get(runId);
+    if (!run) {
+      if (this.#runs.size >= maxOpenRuns) this.#close(this.#runs.keys().next().value as string);
+      const { engine, prices } = this.#setup;
+      run = { state: new RunState(engine, { runId, sessionId, tags: snapshot(tags) }, prices), calls: new Map() };
+      this.#runs.set(runId, run);
+    }
+    return run;
+  }
+
+  #close(runId: string): void {
+    this.#runs.get(runId)?.state.ledger.release();
+    this.#runs.delete(runId);
+  }
+}
+
+export function rehearse(hooks: Hooks, options: RehearsalOptions = {}): Rehearsal {
+  return new Rehearsal(hooks, options);
+}
+
+/** The event's own fields, without a record's extras. Payloads are read only if a hook reads them. */
+function draftOf(event: HookEvent, state: RunState): Draft {
+  const { type, sessionId, runId, seq, time, spanId, parentSpanId, framework, agent } = event;
+  const common = { type, sessionId, runId, seq, time, spanId, parentSpanId, framework, agent };
+  const draft: Record<string, unknown> = { ...common, tags: mergeTags(state.tags, event.tags) };
+  for (const field of eventMap[type].fields) draft[field] = defer(event[field as keyof HookEvent]);
+  return draft as Draft;
+}
+
+const neverJudged: readonly Status[] = ["denied", "pending", "aborted", "paused", "unknown"];
+
+function wasJudged(record: EventRecord): boolean {
+  if (record.hosted) return false;
+  return !((record.type === "tool_end" || record.type === "llm_end") && neverJudged.includes(record.status));
+}
+
+function made({ decisions }: EventRecord, kind: string): boolean {
+  return decisions.some(({ decision, shadow }) => decision === kind && !shadow);
+}
+
+function wasAdmitted({ decisions }: EventRecord): boolean {
+  return !decisions.some(
+    ({ decision, shadow, failed, approval }) =>
+      !shadow &&
+      (decision === "deny" || failed === "closed" || (decision === "ask" && approval?.outcome !== "approved")),
+  );
+}
+
+function trialOf(round: Round, verdict: Verdict): Trial {
+  const { answer, injected = [], votes } = round;
+  const rewritten = votes.some(({ hook, decision }) => decision?.kind === "rewrite" && !hook.shadow);
+  const admitted = answer ? "respond" : rewritten ? "rewrite" : injected.length > 0 ? "inject" : "allow";
+  const decisions = { ok: admitted, ask: "ask", continue: "block", blocked: "block" } as const;
+  return {
+    decision: decisions[verdict.status as keyof typeof decisions] ?? "deny",
+    reason: verdict.reason,
+    decisions: decisionsOf(verdict),
+    errors: new Map(votes.filter((vote) => !vote.decision).map(({ hook, error }) => [hook.name, error])),
+    event: round.event,
+    answer,
+    injected,
+  };
+}
