@@ -12,7 +12,7 @@ import { type Layer, View } from "./core/registry.js";
 import { policyScope } from "./core/scopes.js";
 import type { Store } from "./core/store.js";
 import { isPostgresUrl, locatePolicy, locateStore } from "./locations.js";
-import type { LoadedPolicy } from "./policy/load.js";
+import type { Policy } from "./policy/load.js";
 import type { PostgresPool } from "./store/contract.js";
 
 export interface OpenOptions extends EngineOptions {
@@ -42,8 +42,8 @@ export async function openHooks(options: OpenOptions = {}): Promise<Hooks> {
 
 export interface Parts {
   options?: EngineOptions;
-  policy?: LoadedPolicy;
-  reload?: () => Promise<LoadedPolicy | undefined>;
+  policy?: Policy;
+  reload?: () => Promise<Policy | undefined>;
   /** The hooks own it from here on, and close it. */
   store?: Store;
   storeFile?: string;
@@ -56,7 +56,7 @@ export async function assembleHooks({ options = {}, policy, reload, store, store
   const own: Layer = { hooks: [] };
   let current: { setup: Setup; files: Hooks["files"] };
 
-  const install = async (loaded: LoadedPolicy | undefined) => {
+  const install = async (loaded: Policy | undefined) => {
     const files = { policy: loaded?.path, modules: loaded?.modules.map(({ path }) => path) ?? [], store: storeFile };
     const prices = new PriceList({ ...loaded?.prices, ...options.prices });
     const empty: Setup = { engine, view: new View([]), prices, policy: loaded?.hash };
@@ -85,7 +85,7 @@ export async function assembleHooks({ options = {}, policy, reload, store, store
   return hooksOn(base, own);
 }
 
-function recordPolicy({ writer, settings }: Engine, { hash, text, modules }: LoadedPolicy): void {
+function recordPolicy({ writer, settings }: Engine, { hash, text, modules }: Policy): void {
   const batch = new Batch();
   const set = JSON.stringify({ text: maskText(text, settings.key), modules });
   batch.push({ scope: policyScope(hash), key: "policy", set });
