@@ -1,4 +1,4 @@
-import { ignore, then } from "./async.js";
+import { andThen, ignore } from "./async.js";
 import { HookplaneError } from "./errors.js";
 import type { MaybePromise, Status } from "./events.js";
 import { ModelCallSpan } from "./llm-span.js";
@@ -47,7 +47,7 @@ export class RunningAgent extends BaseSpan implements AgentSpan {
     return this.judge(this.step(this.run.view.plan("agent_start", this.agent), draft, options), (verdict) => {
       const fatal = this.fatal(verdict, `the agent "${this.agent}"`, false);
       if (fatal) {
-        return then(this.end({ status: refusedStatus(verdict) }), () => {
+        return andThen(this.end({ status: refusedStatus(verdict) }), () => {
           throw fatal.reason;
         });
       }
@@ -81,7 +81,7 @@ export class RunningAgent extends BaseSpan implements AgentSpan {
       this.run.cannotEnforce({ event, tool: call.tool, why: "the provider runs that tool itself" });
     }
     if (this.run.stopped) return;
-    const done = then(this.startTool(call, { hosted: true }), (span) => span.end({ result: call.result }));
+    const done = andThen(this.startTool(call, { hosted: true }), (span) => span.end({ result: call.result }));
     if (done instanceof Promise) done.catch(ignore);
   }
 
@@ -100,7 +100,7 @@ export class RunningAgent extends BaseSpan implements AgentSpan {
     if (this.#ending) return this.#ending.done;
     this.ended = true;
     const status = this.#status(ending);
-    const done = then(this.endChildren({ ...ending, status }), () => {
+    const done = andThen(this.endChildren({ ...ending, status }), () => {
       const error = this.run.failure ?? ending.error;
       const fields = { output: defer(ending.output), ...this.endFields(status, { error, time: ending.time }) };
       const step = this.step(this.run.view.plan("agent_end", this.agent), this.draft("agent_end", ending, fields));

@@ -1,7 +1,7 @@
 import type { MaybePromise } from "./events.js";
 
-/** Goes on at once if the value is there, so that synchronous hooks cost no promise. */
-export function then<T, U>(value: MaybePromise<T>, next: (value: T) => MaybePromise<U>): MaybePromise<U> {
+/** Goes on at once if the value is there, so that synchronous hooks cost no promise. Not named `then`, which would make this module a thenable. */
+export function andThen<T, U>(value: MaybePromise<T>, next: (value: T) => MaybePromise<U>): MaybePromise<U> {
   return value instanceof Promise ? value.then(next) : next(value);
 }
 

@@ -1,4 +1,4 @@
-import { then } from "./async.js";
+import { andThen } from "./async.js";
 import { checkDecision } from "./check-decision.js";
 import { HookContext } from "./context.js";
 import { ambient } from "./context-store.js";
@@ -25,7 +25,7 @@ export function failsClosed({ hook, decision }: Vote): boolean {
 }
 
 function runBoth(round: Round): MaybePromise<void> {
-  return then(runTransforms(round, 0, []), () => {
+  return andThen(runTransforms(round, 0, []), () => {
     round.afterTransforms = round.transaction?.copy();
     // Guards judge the value that will be used, and after a failed transform there is none.
     if (!round.votes.some(failsClosed) && !stopped(round)) return runGuards(round);
@@ -42,7 +42,7 @@ function runTransforms(round: Round, from: number, parallel: MaybePromise<Answer
       return answer.then((vote) => runTransforms(round, carryOut(round, vote) ? at + 1 : transforms.length, parallel));
     } else if (!carryOut(round, answer)) break;
   }
-  return then(all(parallel), (votes) => {
+  return andThen(all(parallel), (votes) => {
     for (const vote of votes) carryOut(round, vote);
   });
 }
@@ -72,7 +72,7 @@ function runGuards(round: Round): MaybePromise<void> {
 }
 
 function count(round: Round, answers: MaybePromise<Answer>[]): MaybePromise<void> {
-  return then(all(answers), (votes) => {
+  return andThen(all(answers), (votes) => {
     for (const vote of votes) if (vote) round.votes.push(vote);
   });
 }

@@ -1,5 +1,5 @@
 import type { RawReply } from "./api.js";
-import { ignore, then } from "./async.js";
+import { andThen, ignore } from "./async.js";
 import type { MaybePromise, ModelReply, Status } from "./events.js";
 import { Plan } from "./registry.js";
 import { withContext } from "./round.js";
@@ -59,7 +59,7 @@ export class ModelCallSpan extends BaseSpan implements LlmSpan {
 
   end(reply: RawReply, timing?: Timing): MaybePromise<Ended> {
     // A reply that comes after the span was cut short has passed no hook.
-    return then(this.#end(this.answer ? "answered" : "ok", reply, { time: timing?.time }), (ended) => {
+    return andThen(this.#end(this.answer ? "answered" : "ok", reply, { time: timing?.time }), (ended) => {
       if (ended.finishReason === cut) throw this.run.stopped?.reason ?? new DOMException("Cut short.", "AbortError");
       return ended;
     });
@@ -70,7 +70,7 @@ export class ModelCallSpan extends BaseSpan implements LlmSpan {
     const status = ending.status ?? (this.run.stopped ? "aborted" : "error");
     // What had arrived of a held reply has not been judged, so it is not recorded either.
     const reply = this.held ? { ...ending.reply, text: "", toolCalls: [] } : (ending.reply ?? {});
-    return then(this.#end(status, reply, ending), ignore);
+    return andThen(this.#end(status, reply, ending), ignore);
   }
 
   protected endWith(outer: Ending): MaybePromise<unknown> {
@@ -80,7 +80,7 @@ export class ModelCallSpan extends BaseSpan implements LlmSpan {
   #started(verdict: Verdict, options: StartOptions | undefined): MaybePromise<this> {
     const fatal = this.fatal(verdict, "the model call", false);
     if (fatal) {
-      return then(this.fail({ status: refusedStatus(verdict) }), () => {
+      return andThen(this.fail({ status: refusedStatus(verdict) }), () => {
         throw fatal.reason;
       });
     }
@@ -109,7 +109,7 @@ export class ModelCallSpan extends BaseSpan implements LlmSpan {
       usage,
     };
     const price = this.run.state.prices.cost({ provider, model, responseModel, usage, time: ending.time });
-    this.#ending = then(price, (costUsd) => {
+    this.#ending = andThen(price, (costUsd) => {
       const firstTokenMs = reply.firstTokenMs ?? this.#firstTokenMs;
       const fields = {
         provider,

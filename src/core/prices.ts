@@ -1,6 +1,6 @@
 import type * as GenaiPrices from "@pydantic/genai-prices";
 import type { Price } from "./api.js";
-import { then } from "./async.js";
+import { andThen } from "./async.js";
 import type { MaybePromise, Usage } from "./events.js";
 import { compileMatcher } from "./glob.js";
 
@@ -42,7 +42,7 @@ export class PriceList {
     if (usage?.inputTokens === undefined && usage?.outputTokens === undefined) return undefined;
     const own = this.#find(responseModel) ?? this.#find(model);
     if (own) return flatCost(own, usage);
-    return then(
+    return andThen(
       loadCatalogue(),
       (loaded) => listCost(loaded, call, responseModel, usage) ?? listCost(loaded, call, model, usage),
     );

@@ -1,5 +1,5 @@
 import { admit } from "./admission.js";
-import { ignore, then } from "./async.js";
+import { andThen, ignore } from "./async.js";
 import { ambient } from "./context-store.js";
 import { describeError } from "./errors.js";
 import type { EndFields, EventType, MaybePromise, Status } from "./events.js";
@@ -144,7 +144,7 @@ export abstract class BaseSpan implements Span {
   #abandon(ending: Ending & { status: Status }, parent: BaseSpan): MaybePromise<unknown> {
     const inFlight = this.#inFlight;
     if (inFlight && !inFlight.step.isEnd) inFlight.step.cancel(new DOMException("The run has ended.", "AbortError"));
-    const finished = then(inFlight?.done.catch(ignore), () => this.endWith(ending, parent));
+    const finished = andThen(inFlight?.done.catch(ignore), () => this.endWith(ending, parent));
     return finished instanceof Promise ? finished.catch(ignore) : finished;
   }
 }

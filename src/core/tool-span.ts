@@ -1,5 +1,5 @@
 import type { ToolOutcome } from "./api.js";
-import { then } from "./async.js";
+import { andThen } from "./async.js";
 import { describeError } from "./errors.js";
 import type { MaybePromise, Status } from "./events.js";
 import { direct, type Postings } from "./postings.js";
@@ -98,7 +98,7 @@ export class ToolCallSpan extends BaseSpan implements ToolSpan {
     this.ended = true;
     const status = this.statusOf(ending);
     const open = this.endChildren({ status, time: ending.time });
-    this.#ending = open ? then(open, () => this.#finish(status, ending)) : this.#finish(status, ending);
+    this.#ending = open ? andThen(open, () => this.#finish(status, ending)) : this.#finish(status, ending);
     return this.#ending;
   }
 
@@ -107,7 +107,7 @@ export class ToolCallSpan extends BaseSpan implements ToolSpan {
     const ended = this.end(cutShort(outer));
     // The tool may yet return, and its result must not reach the model around the hooks.
     if (!known)
-      this.#ending = then(ended, (outcome) => ({ ...outcome, result: "The call was cut short.", changed: true }));
+      this.#ending = andThen(ended, (outcome) => ({ ...outcome, result: "The call was cut short.", changed: true }));
     return this.#ending;
   }
 
@@ -129,7 +129,7 @@ export class ToolCallSpan extends BaseSpan implements ToolSpan {
     const answered = verdict.status === "ok" && !fatal;
     const status = answered ? "answered" : refusedStatus(verdict);
     const result = answered ? thaw(round?.answer?.result) : refusalText(verdict);
-    return then(this.end({ status, result }), ({ changed: _, ...outcome }) => {
+    return andThen(this.end({ status, result }), ({ changed: _, ...outcome }) => {
       if (fatal) throw fatal.reason;
       this.outcome = answered ? outcome : { ...outcome, reason: verdict.reason, approvalId: verdict.approval?.id };
       return this;
