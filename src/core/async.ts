@@ -1,6 +1,9 @@
 import type { MaybePromise } from "./events.js";
 
-/** Goes on at once if the value is there, so that synchronous hooks cost no promise. Not named `then`, which would make this module a thenable. */
+/**
+ * Goes on at once if the value is there, so that synchronous hooks cost no promise.
+ * It is not named `then`, which would make this module a thenable.
+ */
 export function andThen<T, U>(value: MaybePromise<T>, next: (value: T) => MaybePromise<U>): MaybePromise<U> {
   return value instanceof Promise ? value.then(next) : next(value);
 }

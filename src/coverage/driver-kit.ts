@@ -1,3 +1,4 @@
+import { setMaxListeners } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { z as Zod } from "zod";
 import type { Hooks } from "../core/api.js";
@@ -17,6 +18,8 @@ export class Stage {
     readonly host: Host,
   ) {
     this.signal = AbortSignal.any([host.signal, this.#caller.signal]);
+    // Concurrent runs share it.
+    setMaxListeners(0, this.signal);
   }
 
   /** A tool's body. */

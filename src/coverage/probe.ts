@@ -36,7 +36,7 @@ export class Probe {
   }
 
   of<T extends EventType>(type: T): EventRecord<T>[] {
-    return this.records.filter((record) => record.type === type) as EventRecord<T>[];
+    return this.records.filter((record) => record.type === type) as unknown as EventRecord<T>[];
   }
 
   /** A run whose reader has left may end a moment after the driver returns. */

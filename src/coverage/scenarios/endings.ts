@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { once } from "node:events";
 import { deny } from "../../core/decisions.js";
 import { agent, callLookup, callRefund, done, lookup, never, refund } from "../cast.js";
 import { same } from "../played.js";
@@ -67,12 +68,9 @@ export const endings: Scenario[] = [
         script: [callRefund],
         signal: caller.signal,
         hooks: (hooks) =>
-          hooks.guard("tool_start", { name: "slow" }, (_, ctx) => {
-            const told = new Promise<undefined>((resolve) =>
-              ctx.signal.addEventListener("abort", () => resolve(undefined)),
-            );
-            caller.abort();
-            return told;
+          hooks.guard("tool_start", { name: "slow", timeoutMs: 60_000 }, async (_, ctx) => {
+            setImmediate(() => caller.abort());
+            await once(ctx.signal, "abort");
           }),
       });
       p.ran();

@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { setTimeout as sleep } from "node:timers/promises";
 import { deny, inject, respond, rewrite } from "../../core/decisions.js";
 import type { Message } from "../../core/events.js";
 import { callLookup, callRefund, done } from "../cast.js";
@@ -152,8 +153,7 @@ export const model: Scenario[] = [
     async run(t) {
       const p = await t.play({
         script: [{ ...callRefund, text: ["The code ", "is 4471."] }],
-        hooks: (hooks) =>
-          hooks.guard("llm_end", name, () => new Promise((resolve) => setTimeout(resolve, 50, deny("A leak.")))),
+        hooks: (hooks) => hooks.guard("llm_end", name, () => sleep(50, deny("A leak."))),
       });
       p.ran();
       p.failed("denied");

@@ -1,0 +1,134 @@
+import {
+  getDefaultModel,
+  type Model,
+  type ModelProvider,
+  type ModelRequest,
+  type ModelResponse,
+  type RunConfig,
+  type StreamEvent,
+  Usage,
+} from "@openai/agents";
+import { Exchange } from "./exchange.js";
+import { nameOf, providerOf } from "./model-name.js";
+import { type Item, type Response, textOf } from "./reply.js";
+import { currentScope, type Scope } from "./scope.js";
+
+const wrappers = new WeakSet<Model | ModelProvider>();
+const unnamed = new WeakMap<Model, Model>();
+
+/** A runner's settings, with whichever model they name or provide under the hooks. */
+export function hookConfig<Config extends Partial<RunConfig>>(config: Config): Config {
+  const { model, modelProvider } = config;
+  return {
+    ...config,
+    ...(typeof model === "object" && { model: hookModel(model) }),
+    ...(modelProvider && { modelProvider: hookProvider(modelProvider) }),
+  };
+}
+
+function hookProvider(provider: ModelProvider): ModelProvider {
+  if (wrappers.has(provider)) return provider;
+  const getModel = async (name?: string) => hookModel(await provider.getModel(name), name || getDefaultModel());
+  return overlay(provider, { getModel });
+}
+
+/** Outside a run under hooks, the wrapper calls straight through. */
+export function hookModel(model: Model, name?: string): Model {
+  const known = wrappers.has(model) ? model : name === undefined && unnamed.get(model);
+  if (known) return known;
+  const provider = providerOf(model);
+  const begin = async (scope: Scope, request: ModelRequest) =>
+    Exchange.begin(scope, { provider, model: name ?? (await nameOf(model)) }, request);
+  const wrapper = overlay(model, {
+    async getResponse(request) {
+      const scope = currentScope();
+      return scope ? respond(model, await begin(scope, request)) : model.getResponse(request);
+    },
+    async *getStreamedResponse(request) {
+      const scope = currentScope();
+      yield* scope ? stream(model, await begin(scope, request)) : model.getStreamedResponse(request);
+    },
+  });
+  if (name === undefined) unnamed.set(model, wrapper);
+  return wrapper;
+}
+
+/** `base` but for `methods`. Its own methods stay bound to it, since they use private fields. */
+function overlay<T extends Model | ModelProvider>(base: T, methods: Partial<T>): T {
+  const wrapper = new Proxy(base, {
+    get(_, key) {
+      if (Object.hasOwn(methods, key)) return methods[key as keyof T];
+      const value = base[key as keyof T];
+      return typeof value === "function" && key !== "constructor" ? value.bind(base) : value;
+    },
+  });
+  wrappers.add(wrapper);
+  return wrapper;
+}
+
+async function respond(model: Model, exchange: Exchange): Promise<ModelResponse> {
+  const { span, request } = exchange;
+  if (exchange.answer || !span) return { usage: new Usage(), output: (await exchange.finish()).output };
+  let response: ModelResponse;
+  try {
+    // Inside the call's span there is no scope, so a model that wraps another is seen once.
+    response = await span.within(() => model.getResponse(request));
+  } catch (error) {
+    await span.fail({ error, status: request.signal?.aborted ? "aborted" : undefined });
+    throw error;
+  }
+  const { output, rewritten } = await exchange.finish(response as Response);
+  if (output === response.output) return response;
+  return { ...response, output, ...(rewritten && { providerData: undefined }) };
+}
+
+type Done = Extract<StreamEvent, { type: "response_done" }>;
+
+async function* stream(model: Model, exchange: Exchange): AsyncGenerator<StreamEvent> {
+  const { span, request } = exchange;
+  if (exchange.answer || !span) {
+    // An empty id is one that the SDK does not take for the provider's.
+    return yield* madeUp({ id: "", usage: new Usage(), output: (await exchange.finish()).output });
+  }
+  const held: StreamEvent[] = [];
+  let done: Done | undefined;
+  let raw: Response["providerData"];
+  let text = "";
+  let error: unknown;
+  let whole = false;
+  try {
+    for await (const event of model.getStreamedResponse(request)) {
+      if (event.type === "output_text_delta") text += event.delta;
+      if (event.type === "response_done") done = event;
+      if (event.type === "model" && event.event?.choices?.length > 0) raw = event.event;
+      if (isToken(event)) span.firstToken();
+      // The SDK acts on the last event, so that one always waits for the decision.
+      if (span.held || done) held.push(event);
+      else yield event;
+    }
+    whole = done !== undefined && !request.signal?.aborted;
+  } catch (thrown) {
+    error = thrown;
+    throw thrown;
+  } finally {
+    if (!whole) await span.fail({ error, status: request.signal?.aborted ? "aborted" : "error", reply: { text } });
+  }
+  if (!done || !whole) return;
+  const { output, rewritten } = await exchange.finish(done.response, raw);
+  const { id, requestId, usage } = done.response;
+  if (rewritten) return yield* madeUp({ id, requestId, usage, output });
+  for (const event of held) yield event === done ? { ...done, response: { ...done.response, output } } : event;
+}
+
+/** Text, or the provider's own event for a piece of reasoning or of a call's arguments. */
+function isToken(event: StreamEvent): boolean {
+  if (event.type !== "model") return event.type === "output_text_delta";
+  return Boolean(event.event?.delta || event.event?.choices?.[0]?.delta?.tool_calls);
+}
+
+function* madeUp(response: Done["response"] & { output: Item[] }): Generator<StreamEvent> {
+  const delta = textOf(response.output);
+  yield { type: "response_started" };
+  if (delta) yield { type: "output_text_delta", delta };
+  yield { type: "response_done", response };
+}

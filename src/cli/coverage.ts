@@ -1,0 +1,133 @@
+import { fork } from "node:child_process";
+import { once } from "node:events";
+import { Option } from "commander";
+import { HookplaneError } from "../core/errors.js";
+import { didYouMean } from "../core/text.js";
+import type { DriverEntry } from "../coverage/driver.js";
+import { drivers } from "../coverage/drivers/index.js";
+import { installedVersion, obstacle, preferProject } from "../coverage/project.js";
+import {
+  type Check,
+  cellText,
+  type FrameworkReport,
+  findings,
+  type Measured,
+  passedText,
+  type Report,
+  rowsOf,
+  toMarkdown,
+} from "../coverage/report.js";
+import { command, exitCodes } from "./command.js";
+import { paint, plain, print, printJson, table } from "./terminal.js";
+
+interface Flags {
+  json?: boolean;
+  markdown?: boolean;
+  measure?: string;
+}
+
+export default command("coverage", ["json"])
+  .description("prove, on the frameworks installed here, what fires and what is enforced")
+  .argument("[frameworks...]", `only these, of: ${drivers.map(({ name }) => name).join(", ")}`)
+  .addOption(new Option("--markdown", "print the table as Markdown").conflicts("json"))
+  .addOption(new Option("--measure <framework>").hideHelp())
+  .action(async (names: string[], flags: Flags) => {
+    if (flags.measure) return measureHere(entryOf(flags.measure));
+    const report = await measureInstalled(names);
+    if (flags.json) await printJson(report);
+    else await print(flags.markdown ? toMarkdown(report.frameworks) : toTable(report.frameworks));
+    if (!flags.json) for (const note of notes(report)) await (flags.markdown ? console.error(note) : print(note));
+    if (report.frameworks.some((framework) => findings(framework).length > 0)) process.exitCode = exitCodes.finding;
+  });
+
+function entryOf(name: string): DriverEntry {
+  const entry = drivers.find((driver) => driver.name === name.toLowerCase() || driver.package === name.toLowerCase());
+  if (entry) return entry;
+  const known = drivers.map((driver) => driver.name);
+  const hint = didYouMean(name, known) || ` There are: ${known.join(", ")}.`;
+  throw new HookplaneError("invalid_input", `There is no adapter named "${name}".${hint}`);
+}
+
+async function measureInstalled(names: string[]): Promise<Report> {
+  const report: Report = { frameworks: [], skipped: [] };
+  const wanted = names.length > 0 ? [...new Set(names.map(entryOf))] : drivers;
+  const found = wanted.flatMap((entry) => {
+    const version = installedVersion(entry.package);
+    const reason = version ? obstacle(entry) : `${entry.package} is not installed here`;
+    if (reason && names.length > 0)
+      throw new HookplaneError("invalid_input", `Cannot measure ${entry.name}: ${reason}.`);
+    if (reason && version) report.skipped.push({ name: entry.name, reason });
+    return version && !reason ? { entry, version } : [];
+  });
+  if (found.length === 0) {
+    const why = report.skipped.map(({ name, reason }) => `${name}: ${reason}.`).join(" ");
+    const fix = `Run this in a project that has one of: ${drivers.map((entry) => entry.package).join(", ")}.`;
+    throw new HookplaneError("invalid_input", `No framework can be measured in this folder. ${why || fix}`);
+  }
+  // One at a time, since one of the rows is a time.
+  for (const { entry, version } of found) {
+    if (process.stderr.isTTY) console.error(`Measuring ${entry.name} ${plain(version)}…`);
+    report.frameworks.push({ name: entry.name, version, ...(await measureApart(entry)) });
+  }
+  return report;
+}
+
+/** Frameworks print, keep global state and can crash, so each gets a process, which gets none of the user's keys. */
+async function measureApart({ name }: DriverEntry): Promise<Measured> {
+  const kept = Object.entries(process.env).filter(([key]) =>
+    /^(PATH|HOME|TMPDIR|TE?MP|SYSTEMROOT|NODE_.*)$/i.test(key),
+  );
+  const quiet = { OPENAI_AGENTS_DISABLE_TRACING: "1", LANGSMITH_TRACING: "false", OTEL_SDK_DISABLED: "true" };
+  const child = fork(process.argv[1] as string, ["coverage", "--measure", name], {
+    env: { ...Object.fromEntries(kept), ...quiet },
+    stdio: ["ignore", "ignore", "pipe", "ipc"],
+  });
+  let measured: Measured | undefined;
+  let stderr = "";
+  child.on("message", (message: Measured) => {
+    measured = message;
+  });
+  child.stderr?.setEncoding("utf8").on("data", (text) => {
+    stderr = (stderr + text).slice(-4000);
+  });
+  await once(child, "close");
+  const reason = /^.*Error\b.*$/m.exec(stderr)?.[0] ?? stderr.trim().split("\n").at(-1);
+  return measured ?? { checks: [], scenarios: [{ name: "the framework loads and runs", status: "failed", reason }] };
+}
+
+async function measureHere(entry: DriverEntry): Promise<void> {
+  preferProject(entry);
+  const [{ measure }, { default: driver }] = await Promise.all([import("../coverage/measure.js"), entry.load()]);
+  // A framework may leave timers and sockets behind.
+  process.send?.(await measure(driver), () => process.exit());
+}
+
+function toTable(frameworks: readonly FrameworkReport[]): string {
+  const cell = (check?: Check) => {
+    const ours = cellText(check?.hookplane);
+    return `${cellText(check?.native).padEnd(3)} | ${paint(check?.hookplane === false ? "red" : "green", ours)}`;
+  };
+  return table(
+    ["native | Hookplane", ...frameworks.map(({ name }) => name)],
+    [
+      ["version", ...frameworks.map(({ version }) => plain(version))],
+      ...rowsOf(frameworks).map(({ name, cells }) => [name, ...cells.map(cell)]),
+      ["scenarios passed", ...frameworks.map(passedText)],
+    ],
+  );
+}
+
+function notes({ frameworks, skipped }: Report): string[] {
+  const lines = [
+    ...skipped.map(({ name, reason }) => `Skipped ${name}: ${reason}.`),
+    ...frameworks.flatMap(({ name, scenarios }) =>
+      scenarios
+        .filter(({ status }) => status === "excepted")
+        .map((scenario) => `Not promised in ${name}: ${scenario.name}. ${plain(scenario.reason)}`),
+    ),
+    ...frameworks.flatMap((framework) =>
+      findings(framework).map((finding) => `${paint("red", "FAILED")} in ${framework.name}: ${plain(finding, 400)}`),
+    ),
+  ];
+  return lines.length > 0 ? ["", ...lines] : [];
+}

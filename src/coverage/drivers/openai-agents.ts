@@ -1,0 +1,158 @@
+import {
+  Agent,
+  type AgentInputItem,
+  MCPServerStreamableHttp,
+  type Model,
+  OpenAIProvider,
+  Runner,
+  RunState,
+  setTracingDisabled,
+  tool,
+  Usage,
+  ToolGuardrailFunctionOutputFactory as Verdict,
+} from "@openai/agents";
+import { z } from "zod";
+import { withHooks } from "../../adapters/openai-agents/index.js";
+import type { AgentSpec, Driver, NativeRule, RunResult, RunSpec, ToolSpec } from "../driver.js";
+import { Stage, zodParameters } from "../driver-kit.js";
+
+setTracingDisabled(true);
+
+function toolGuardrails(name: string, rule: NativeRule | undefined) {
+  if (!rule || !("tool" in rule) || rule.tool !== name) return {};
+  const reject = (message: string) => [{ name: rule.do, run: async () => Verdict.rejectContent(message) }];
+  if (rule.do === "rewrite_result") return { outputGuardrails: reject(rule.result) };
+  if (rule.do === "rewrite_args") return {};
+  return { inputGuardrails: reject(rule.do === "deny_tool" ? rule.reason : rule.result) };
+}
+
+function buildTool(stage: Stage, spec: ToolSpec) {
+  const { name, description, needsApproval } = spec;
+  const guardrails = toolGuardrails(name, stage.spec.native);
+  const parameters = zodParameters(z, spec);
+  return tool({ name, description, needsApproval, parameters, execute: stage.body(spec), ...guardrails });
+}
+
+function buildAgent(stage: Stage, spec: AgentSpec, mcpServers: MCPServerStreamableHttp[] = []): Agent {
+  const asTool = (inner: AgentSpec) =>
+    stage.wrap(buildAgent(stage, inner), inner, withHooks).asTool({ toolDescription: `Asks ${inner.name}.` });
+  return new Agent({
+    name: spec.name,
+    instructions: spec.instructions,
+    model: "gpt-4o-mini",
+    tools: [...spec.tools.map((each) => buildTool(stage, each)), ...spec.delegates.map(asTool)],
+    handoffs: spec.handoffs.map((next) => buildAgent(stage, next)),
+    mcpServers,
+  });
+}
+
+function buildRunner(stage: Stage): Runner {
+  const { url, api, native } = stage.spec;
+  const tripwire = async () => ({ tripwireTriggered: true, outputInfo: native });
+  const runner = new Runner({
+    modelProvider: new OpenAIProvider({ baseURL: `${url}/v1`, apiKey: "none", useResponses: api === "responses" }),
+    inputGuardrails: native?.do === "deny_run" ? [{ name: native.do, runInParallel: false, execute: tripwire }] : [],
+    callModelInputFilter:
+      native?.do === "inject"
+        ? ({ modelData }) => ({ ...modelData, instructions: `${modelData.instructions}\n${native.text}` })
+        : undefined,
+  });
+  const listeners = { agent_start: "agent_start", agent_end: "agent_end", agent_handoff: "handoff" } as const;
+  for (const [name, type] of Object.entries({ ...listeners, agent_tool_start: "tool_start" as const })) {
+    runner.on(name as "agent_end", () => void stage.nativeEvents.push({ type }));
+  }
+  runner.on("agent_tool_end", () => stage.logToolEnd());
+  return stage.wrap(runner, stage.spec.agent, withHooks);
+}
+
+function firstInput({ input, image }: RunSpec): string | AgentInputItem[] {
+  if (!image) return input;
+  const content = [
+    { type: "input_text" as const, text: input },
+    { type: "input_image" as const, image },
+  ];
+  return [{ role: "user", content }];
+}
+
+async function play(stage: Stage, build: () => Agent, runner: Runner, first: Agent, run: RunSpec, result: RunResult) {
+  const options = { signal: stage.signal, maxTurns: 20 };
+
+  async function turn(agent: Agent, input: string | AgentInputItem[] | RunState<unknown, Agent>) {
+    if (!stage.spec.stream) return runner.run(agent, input, options);
+    const streamed = await runner.run(agent, input, { ...options, stream: true });
+    for await (const event of streamed) {
+      const isText = event.type === "raw_model_stream_event" && event.data.type === "output_text_delta";
+      if (isText && stage.read(result, (event.data as { delta: string }).delta)) return undefined;
+    }
+    await streamed.completed;
+    return streamed.cancelled ? undefined : streamed;
+  }
+
+  let last = await turn(first, firstInput(run));
+  while (last?.interruptions.length) {
+    result.pauses++;
+    const agent = build();
+    const state = await RunState.fromString(agent, last.state.toString());
+    for (const item of state.getInterruptions()) state[stage.spec.approval ?? "reject"](item);
+    last = await turn(agent, state);
+  }
+  if (last && run.followUp) last = await turn(first, [...last.history, { role: "user", content: run.followUp }]);
+  result.output = last?.finalOutput;
+}
+
+function instantModel(toolCalls: number): Model {
+  return {
+    async getResponse({ input }) {
+      const made = (input.length - 1) / 2;
+      const usage = new Usage({ inputTokens: 100, outputTokens: 20 });
+      if (made < toolCalls) {
+        return {
+          usage,
+          output: [{ type: "function_call", callId: `c${made}`, name: "lookup", arguments: '{"id":"17"}' }],
+        };
+      }
+      const content = [{ type: "output_text" as const, text: "All done." }];
+      return { usage, output: [{ type: "message", role: "assistant", status: "completed", content }] };
+    },
+    getStreamedResponse() {
+      throw new Error("The benchmark does not stream.");
+    },
+  };
+}
+
+const driver: Driver = {
+  name: "openai-agents",
+  apis: ["responses", "chat"],
+  handoff: "transfer",
+  handoffCall: (to) => ({ tool: `transfer_to_${to}` }),
+  delegateCall: (agent, input) => ({ tool: agent, args: { input } }),
+
+  async run(spec, host) {
+    const stage = new Stage(spec, host);
+    const url = spec.agent.mcpUrl;
+    const servers = url ? [new MCPServerStreamableHttp({ name: "suite", url })] : [];
+    await Promise.all(servers.map((server) => server.connect()));
+    const build = () => buildAgent(stage, spec.agent, servers);
+    const [runner, first] = [buildRunner(stage), build()];
+    try {
+      return await stage.play((run, result) => play(stage, build, runner, first, run, result));
+    } finally {
+      await Promise.all(servers.map((server) => server.close()));
+    }
+  },
+
+  async instant({ toolCalls, onTool, hooks }) {
+    const execute = () => {
+      onTool();
+      return "order 17 has shipped";
+    };
+    const lookup = tool({ name: "lookup", description: "", parameters: z.object({ id: z.string() }), execute });
+    const agent = new Agent({ name: "support", model: "gpt-4o-mini", tools: [lookup] });
+    const model = instantModel(toolCalls);
+    const bare = new Runner({ modelProvider: { getModel: () => model } });
+    const runner = hooks ? withHooks(bare, hooks) : bare;
+    return () => runner.run(agent, "Please help with order 17.");
+  },
+};
+
+export default driver;

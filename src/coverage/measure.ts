@@ -1,0 +1,121 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { describeError } from "../core/errors.js";
+import { eventTypes } from "../core/events.js";
+import { agent, callLookup, callRefund, done } from "./cast.js";
+import type { Driver, NativeEvent } from "./driver.js";
+import type { Played } from "./played.js";
+import type { Check, Measured, ScenarioResult } from "./report.js";
+import { exceptionFor, modesOf, scenarios } from "./scenarios/index.js";
+import { type Case, type Scenario, Trial } from "./trial.js";
+
+/** Runs everything on one framework, in its first wire format: the table's rows, and the whole contract. */
+export async function measure(driver: Driver): Promise<Measured> {
+  const results: ScenarioResult[] = [];
+  const rows: Check[] = [];
+  for (const scenario of scenarios) {
+    const result = await underHookplane(driver, scenario);
+    if (result) results.push(result);
+    if (!result || !scenario.native) continue;
+    const native = (await firstFailure(driver, scenario, modesOf(driver, scenario), true)) === undefined;
+    const group = scenario.native.do === "throw" || scenario.native.do === "wait" ? "taxes" : "decisions";
+    rows.push({ name: scenario.name, group, native, hookplane: result.status === "passed" });
+  }
+  const trial = trialOf(driver, modesOf(driver)[0] ?? false);
+  const [events, data] = await measureEvents(trial);
+  return { checks: [...events, ...rows, ...data, await measureDelay(trial)], scenarios: results };
+}
+
+function trialOf(driver: Driver, stream: boolean, native?: Scenario["native"]): Trial {
+  return new Trial(driver, driver.apis[0] ?? "chat", stream, native);
+}
+
+async function firstFailure(driver: Driver, scenario: Scenario, modes: boolean[], native = false) {
+  for (const stream of modes) {
+    try {
+      await scenario.run(trialOf(driver, stream, native ? scenario.native : undefined));
+    } catch (error) {
+      return `${stream ? "Streamed: " : ""}${describeError(error).message}`;
+    }
+  }
+  return undefined;
+}
+
+async function underHookplane(driver: Driver, scenario: Scenario): Promise<ScenarioResult | undefined> {
+  const { name } = scenario;
+  const modes = modesOf(driver, scenario);
+  if (modes.length === 0) return undefined;
+  const promised = modes.filter((stream) => !exceptionFor(driver, scenario, stream));
+  const failure = await firstFailure(driver, scenario, promised);
+  if (failure) return { name, status: "failed", reason: failure };
+  const excepted = modes.filter((stream) => !promised.includes(stream));
+  if (excepted.length === 0) return { name, status: "passed" };
+  // A cell of the table is always measured, whatever the driver declares.
+  if (scenario.native && !(await firstFailure(driver, scenario, excepted))) return { name, status: "passed" };
+  return { name, status: "excepted", reason: exceptionFor(driver, scenario, excepted[0] ?? false) };
+}
+
+/** Plays a case under native hooks and under Hookplane, and gives what each side's hooks saw. */
+async function listen(trial: Trial, given: Case): Promise<{ events: NativeEvent[]; modelCalls: number }[]> {
+  const seen = (played: Played): NativeEvent[] =>
+    (played.probes[0]?.records ?? []).map((record) =>
+      record.type === "llm_end"
+        ? { type: record.type, usage: record.usage !== undefined, latency: record.durationMs !== undefined }
+        : { type: record.type },
+    );
+  const sides = [];
+  for (const native of [{ do: "listen" } as const, undefined]) {
+    const played = await trial.play({ ...given, native }).catch(() => undefined);
+    const events = played ? [...(native ? played.outcome.nativeEvents : seen(played))] : [];
+    sides.push({ events, modelCalls: played?.requests.length ?? Number.NaN });
+  }
+  return sides;
+}
+
+async function measureEvents(trial: Trial): Promise<[events: Check[], data: Check[]]> {
+  const whole = await listen(trial, {
+    agent: agent("triage", { handoffs: [agent("billing")] }),
+    script: { triage: [trial.handoff("billing"), done], billing: [callRefund, done] },
+  });
+  const broken = await listen(trial, { script: [{ error: { status: 400, message: "Context too long." } }] });
+  const row = (
+    name: string,
+    group: Check["group"],
+    sides: typeof whole,
+    test: (side: (typeof whole)[0]) => boolean,
+  ) => {
+    const [native = false, hookplane = false] = sides.map(test);
+    return { name, group, native, hookplane };
+  };
+  const fires = (type: string) => (side: (typeof whole)[0]) => side.events.some((event) => event.type === type);
+  return [
+    [
+      ...eventTypes.map((type) => row(type, "events", whole, fires(type))),
+      row("agent_end after a model error", "events", broken, fires("agent_end")),
+    ],
+    (["usage", "latency"] as const).map((field) =>
+      row(`each model call has ${field}`, "taxes", whole, ({ events, modelCalls }) => {
+        return events.filter((event) => event.type === "llm_end" && event[field]).length >= modelCalls;
+      }),
+    ),
+  ];
+}
+
+/** The best of three runs with the slow hook, less the best of three without it: noise only ever adds. */
+async function measureDelay(trial: Trial): Promise<Check> {
+  const script = [...Array(5).fill(callLookup), done];
+  async function added(quick: Partial<Case>, slow: Partial<Case>): Promise<number | null> {
+    const times: [number[], number[]] = [[], []];
+    for (let round = 0; round < 3; round++) {
+      times[0].push((await trial.play({ script, ...quick })).outcome.ms);
+      times[1].push((await trial.play({ script, ...slow })).outcome.ms);
+    }
+    return Math.max(0, Math.round(Math.min(...times[1]) - Math.min(...times[0])));
+  }
+  const logging: Case["hooks"] = (hooks) => hooks.observe("tool_end", { name: "slow-log" }, () => sleep(50));
+  return {
+    name: "ms that a 50 ms logging hook adds to 5 tool calls",
+    group: "taxes",
+    native: await added({ native: { do: "listen" } }, { native: { do: "wait", ms: 50 } }).catch(() => null),
+    hookplane: await added({}, { hooks: logging }).catch(() => null),
+  };
+}
