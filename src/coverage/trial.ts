@@ -26,6 +26,8 @@ export interface Case extends Partial<Pick<Spec, "agent" | "runs" | "interrupt" 
   mcp?: readonly ToolSpec[];
   /** Run the framework without Hookplane. */
   bare?: boolean;
+  /** The bare framework may itself send a request that a provider refuses. */
+  mayBeRefused?: boolean;
   signal?: AbortSignal;
 }
 
@@ -97,7 +99,8 @@ export class Trial {
       await Promise.all(probes.map((probe) => probe.settle()));
       const toolRuns = [...outcome.toolRuns, ...(mcp?.toolRuns ?? [])];
       const played = new Played({ ...outcome, toolRuns }, model.requests, probes);
-      assert.deepEqual(model.rejections, [], `The model server refused a request: ${model.rejections[0]}`);
+      const refused = given.mayBeRefused ? [] : model.rejections;
+      assert.deepEqual(refused, [], `The model server refused a request: ${refused[0]}`);
       played.checkSpans();
       return played;
     } finally {

@@ -87,7 +87,7 @@ export const transparency: Scenario[] = [
   {
     name: "a call to an unknown tool goes as it would without hooks",
     async run(t) {
-      neverSucceeded(await playBoth(t, { script: [call("teleport", { id: "17" }), done] }));
+      neverSucceeded(await playBoth(t, { script: [call("teleport", { id: "17" }), done], mayBeRefused: true }));
     },
   },
   {
