@@ -1,0 +1,142 @@
+import {
+  type BaseAgent,
+  type BaseNode,
+  createEvent,
+  type Event,
+  type InvocationContext,
+  isBaseAgent,
+  isLlmAgent,
+} from "@google/adk";
+import type { Hooks } from "../../core/api.js";
+import { currentSpan } from "../../core/context-store.js";
+import { enter } from "../../core/enter.js";
+import { type Content, toContent, toInput } from "./content.js";
+import { guardModel } from "./model.js";
+import { override, stepping } from "./override.js";
+import { pluginsAt, scopedPlugins } from "./plugins.js";
+import { delegations, endScope, Outcome, type Place, positions, type Scope, type Turn } from "./scope.js";
+import { framework, TurnDriver } from "./turn.js";
+
+type Events = AsyncGenerator<Event, void, void>;
+type RunAgent = (context: InvocationContext) => Events;
+
+/** On an agent that was wrapped itself. A property, so that the copy which `node()` makes has it too. */
+export const ownHooks = Symbol("hooks");
+export type Wrapped = BaseNode & { [ownHooks]?: Hooks };
+
+/** Guards an agent, and every agent that it can start or transfer to. */
+export function reach(node: unknown, seen = new Set<BaseAgent>()): void {
+  if (!isBaseAgent(node) || seen.has(node)) return;
+  seen.add(node);
+  override(node, "runAsync", (inherited) => {
+    return function (this: BaseAgent, context) {
+      return runAgent(this, context, inherited.bind(this));
+    };
+  });
+  if (isLlmAgent(node)) guardModel(node);
+  // A custom agent may keep the agents that it runs in fields of its own.
+  for (const other of Object.values(node).flat()) reach(other, seen);
+}
+
+function runAgent(agent: BaseAgent & Wrapped, context: InvocationContext, run: RunAgent): Events {
+  const span = currentSpan();
+  const position = (span && delegations.get(span)) ?? positions.get(context.pluginManager);
+  if (position) return runAt(position, agent, context, run);
+  const hooks = agent[ownHooks];
+  return hooks ? new AgentTurn(hooks, agent, context).events() : run(context);
+}
+
+async function* runAt(position: Place | Scope, agent: BaseAgent, context: InvocationContext, run: RunAgent): Events {
+  const scope = await startScope(await placeOf(position, agent), agent, context);
+  const { span } = scope;
+  const outcome = new Outcome();
+  try {
+    const pluginManager = scopedPlugins(scope, context, reach);
+    const events = span.answer
+      ? [eventOf(context, agent.name, toContent("model", span.answer.output))]
+      : stepping(run(context.clone({ pluginManager })), (step) => span.within(step));
+    for await (const event of events) {
+      outcome.read(event);
+      yield event;
+      scope.leaving ||= event.author === agent.name && Boolean(event.actions.transferToAgent);
+    }
+  } catch (error) {
+    outcome.error = error;
+    throw error;
+  } finally {
+    if (!scope.top) await endScope(scope, outcome.ending(span.run));
+  }
+}
+
+/** ADK runs the target of a transfer inside the agent that left. To the hooks it takes that agent's place. */
+async function placeOf(position: Place | Scope, agent: BaseAgent): Promise<Place> {
+  if (!("span" in position)) return position;
+  const { turn, host, top, span } = position;
+  if (!(position.leaving && isLlmAgent(position.agent))) return { turn, host: span, top: false };
+  // An event callback can name a target once the tool is done, when the model can no longer be told.
+  if (position.movingTo !== agent.name) {
+    const move = await span.handoff({ to: agent.name });
+    if (move.status !== "ok") throw span.run.fail(`The transfer to "${agent.name}" was refused. ${move.reason}`);
+  }
+  if (position.resumes || (top && extraHooks(agent, turn))) {
+    Object.assign(position, { leaving: false, movingTo: undefined });
+    return { turn, host, top: false };
+  }
+  await endScope(position, {});
+  return { turn, host, top };
+}
+
+export async function startScope(place: Place, agent: Wrapped, context: InvocationContext): Promise<Scope> {
+  const { turn, host, top } = place;
+  // The stop gate has sent it back.
+  if (top && turn.top?.agent === agent && !turn.top.span.ended) return turn.top;
+  const start = { agent: agent.name, input: toInput(context.userContent) };
+  const hooks = extraHooks(agent, turn);
+  if (hooks && top) {
+    // An agent that joins a run has no stop gate, so the root agent's span holds it.
+    const root = await startScope(place, (agent as BaseAgent).rootAgent, context);
+    return startScope({ turn, host: root.span, top: false }, agent, context);
+  }
+  const joined = hooks && (await host.within(() => enter(hooks, { framework, ...start })));
+  const scope = { ...place, agent, joined, span: await (joined ?? host).startAgent(start) };
+  if (top) turn.top = scope;
+  return scope;
+}
+
+function extraHooks(agent: Wrapped, turn: Turn): Hooks | undefined {
+  const hooks = agent[ownHooks];
+  return hooks && !turn.hooks.includes(hooks) ? hooks : undefined;
+}
+
+function eventOf({ invocationId, branch }: InvocationContext, author: string, content: Content): Event {
+  return createEvent({ invocationId, branch, author, content });
+}
+
+/** The run of a wrapped agent whose runner is not wrapped, such as the one that `AgentTool` makes. */
+class AgentTurn extends TurnDriver {
+  protected readonly canHold = false;
+
+  constructor(
+    hooks: Hooks,
+    private readonly agent: BaseAgent,
+    private readonly context: InvocationContext,
+  ) {
+    super([hooks], context.abortSignal);
+  }
+
+  protected async *attempt(message?: Content): Events {
+    const { context } = this;
+    const { session } = context;
+    reach(this.agent);
+    const turn = this.turn ?? (await this.enter(this.agent.name, context.userContent, session.id));
+    if (turn.run.inputChanged) {
+      throw turn.run.fail(
+        `A hook rewrote the input of "${this.agent.name}", which ADK has already stored. Wrap the Runner instead of the agent.`,
+      );
+    }
+    if (message) await context.sessionService?.appendEvent({ session, event: eventOf(context, "user", message) });
+    const agent = (turn.top?.agent ?? this.agent) as BaseAgent;
+    const pluginManager = pluginsAt({ turn, host: turn.run, top: true }, context);
+    yield* agent.runAsync(context.clone({ pluginManager, abortSignal: this.controller.signal }));
+  }
+}

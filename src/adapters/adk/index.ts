@@ -1,0 +1,83 @@
+import { AsyncLocalStorage } from "node:async_hooks";
+import {
+  type BaseAgent,
+  FunctionTool,
+  InvocationContext,
+  isBaseAgent,
+  isRunner,
+  LlmAgent,
+  PluginManager,
+  type Runner,
+  version,
+} from "@google/adk";
+import type { Hooks } from "../../core/api.js";
+import { HookplaneError } from "../../core/errors.js";
+import { derive } from "../shared/derive.js";
+import { wrapOnce } from "../shared/wrap-once.js";
+import { ownHooks, reach, type Wrapped } from "./agent.js";
+import { stepping } from "./override.js";
+import { RunnerTurn } from "./runner.js";
+
+/**
+ * Applies hooks to a `Runner`, with every agent, workflow and tool that it runs, or to one agent
+ * whose runner is out of reach. The target itself stays as it was: use what this returns.
+ *
+ * @example
+ * const runner = withHooks(new InMemoryRunner({ agent }), hooks);
+ */
+export function withHooks<T extends Runner | BaseAgent>(target: T, hooks: Hooks): T {
+  if (!(isRunner(target) || isBaseAgent(target))) {
+    throw new HookplaneError(
+      "invalid_target",
+      'withHooks from "hookplane/adk" takes a Runner or an agent of @google/adk. For an App or a Workflow, wrap its Runner; for an AgentTool, the agent inside it.',
+    );
+  }
+  requireSeams();
+  return wrapOnce(target, hooks, (bare, all) => (isRunner(bare) ? wrapRunner(bare, all) : wrapAgent(bare, all)) as T);
+}
+
+function requireSeams(): void {
+  const seams: [{ name: string; prototype: object }, string[]][] = [
+    [LlmAgent, ["callLlmAsync", "canonicalModel", "canonicalAfterToolCallbacks"]],
+    [FunctionTool, ["validateArgs", "checkRequireConfirmation"]],
+    [InvocationContext, ["clone"]],
+    [PluginManager, ["runOnUserMessageCallback", "runBeforeNodeCallback", "runOnToolErrorCallback"]],
+  ];
+  for (const [owner, names] of seams) {
+    const missing = names.find((name) => !(name in owner.prototype));
+    if (missing === undefined) continue;
+    throw new HookplaneError(
+      "unsupported",
+      `@google/adk ${version} has no ${owner.name}.${missing}, without which hooks cannot be enforced. Install @google/adk@2.0.`,
+    );
+  }
+}
+
+function runLive(): never {
+  throw new HookplaneError(
+    "unsupported",
+    "runLive cannot be guarded: a live model speaks before any hook can judge it. Use runAsync, with StreamingMode.SSE to stream.",
+  );
+}
+
+function wrapRunner(runner: Runner, hooks: Hooks): Runner {
+  const wrapped: Runner = derive(runner, {
+    runAsync: (params) => new RunnerTurn(hooks, runner, params).events(),
+    runEphemeral: (params) => stepping(runner.runEphemeral.call(wrapped, params), AsyncLocalStorage.snapshot()),
+    runLive,
+  });
+  return wrapped;
+}
+
+/** Copies the sub-agents too, since a runner starts a later turn at the one that spoke last. */
+function wrapAgent(agent: BaseAgent, hooks: Hooks): BaseAgent {
+  const copy: BaseAgent & Wrapped = Object.assign(Object.create(Object.getPrototypeOf(agent)), agent, {
+    [ownHooks]: hooks,
+    clone: (overrides?: never) => withHooks(agent.clone(overrides), hooks),
+    runLive,
+  });
+  const subAgents = agent.subAgents.map((sub) => Object.assign(withHooks(sub, hooks), { parentAgent: copy }));
+  reach(Object.assign(copy, { subAgents }));
+  // `node()` copies an agent by its enumerable properties.
+  return Object.defineProperty(copy, "runAsync", { enumerable: true });
+}

@@ -1,0 +1,52 @@
+import { generateClientFunctionCallId, type LlmResponse } from "@google/adk";
+import type { RawReply } from "../../core/api.js";
+import type { ModelReply, ToolCall } from "../../core/events.js";
+import { type ContentPart, isAnswerText, textOf } from "./content.js";
+
+/** ADK gives an empty answer that ended normally the error code `STOP`. */
+export function errorOf({ errorCode, errorMessage, content }: LlmResponse): Error | undefined {
+  if (!errorCode || errorCode === "STOP" || content) return undefined;
+  return Object.assign(new Error(errorMessage ?? errorCode), { code: errorCode });
+}
+
+/** A stream repeats its partial responses in whole ones, unless it was cut short. */
+function partsOf(responses: readonly LlmResponse[]): ContentPart[] {
+  const lastWhole = responses.findLastIndex((response) => !response.partial && response.content);
+  return responses
+    .filter((response, at) => !response.partial || at > lastWhole)
+    .flatMap((response) => response.content?.parts ?? []);
+}
+
+export function readReply(responses: readonly LlmResponse[]): RawReply {
+  const parts = partsOf(responses);
+  const toolCalls: ToolCall[] = [];
+  for (const { functionCall: call } of parts) {
+    if (!call) continue;
+    // ADK would make this id a moment later, and keeps it off the wire.
+    call.id ||= generateClientFunctionCallId();
+    toolCalls.push({ callId: call.id, tool: call.name ?? "", args: call.args ?? {} });
+  }
+  const finishReason = responses.findLast((response) => response.finishReason)?.finishReason;
+  return { text: textOf(parts), toolCalls, finishReason };
+}
+
+/** The responses that carry `reply`. Reasoning, signatures and metadata come from those that it replaces. */
+export function writeReply(reply: ModelReply, replaced: readonly LlmResponse[], streamed: boolean): LlmResponse[] {
+  const before = partsOf(replaced);
+  const calls = reply.toolCalls.map(({ callId, tool, args }) => ({
+    ...before.find((part) => part.functionCall?.id === callId),
+    functionCall: { id: callId, name: tool, args: structuredClone(args) as Record<string, unknown> },
+  }));
+  const text = reply.text || calls.length === 0 ? [{ ...before.findLast(isAnswerText), text: reply.text }] : [];
+  const kept = before.filter((part) => !part.functionCall && !isAnswerText(part));
+  const whole: LlmResponse = {
+    finishReason: "STOP" as LlmResponse["finishReason"],
+    ...replaced.at(-1),
+    content: { role: "model", parts: [...kept, ...text, ...calls] },
+    partial: false,
+  };
+  // These quote the text that was replaced.
+  if (whole.groundingMetadata) whole.groundingMetadata = { ...whole.groundingMetadata, groundingSupports: undefined };
+  const delta = { content: { role: "model", parts: [{ text: reply.text }] }, partial: true };
+  return streamed && reply.text ? [delta, whole] : [whole];
+}

@@ -1,0 +1,4 @@
+import driver from "../../src/coverage/drivers/adk.js";
+import { contract } from "../contract/contract.js";
+
+contract(driver);
