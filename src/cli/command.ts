@@ -49,3 +49,10 @@ export function moment(text: string): number {
     "Give a real date with the year first (2026-03-31, 2026-03-31T14:00Z) or an age (90m, 12h, 7d, 2w).",
   );
 }
+
+/** Collects repeated `name=value` options. */
+export function tagPair(text: string, earlier: Record<string, string> = {}): Record<string, string> {
+  const at = text.indexOf("=");
+  if (at < 1) throw new InvalidArgumentError("Give a name and a value, such as tenant=acme.");
+  return { ...earlier, [text.slice(0, at)]: text.slice(at + 1) };
+}

@@ -2,8 +2,16 @@ import type { Command } from "commander";
 
 /** Each file's default export is its command. */
 export const commands: Record<string, () => Promise<{ default: Command }>> = {
+  serve: () => import("./serve.js"),
   coverage: () => import("./coverage.js"),
+  runs: () => import("./runs.js"),
+  show: () => import("./show.js"),
+  export: () => import("./export.js"),
+  verify: () => import("./verify.js"),
+  prune: () => import("./prune.js"),
+  approvals: () => import("./approvals.js"),
   import: () => import("./import.js"),
   report: () => import("./report.js"),
   advise: () => import("./advise.js"),
+  replay: () => import("./replay.js"),
 };

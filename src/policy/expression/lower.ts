@@ -1,12 +1,23 @@
 import { type ASTNode, Environment, ParseError } from "@marcbachmann/cel-js";
 import { type EventType, eventTypes, hasField, type Json } from "../../core/events.js";
 import { type Checked, checkCall, choices, expectKind, MissingField, Mistake, memberShape } from "./checks.js";
-import { anything, bool, fieldShapes, fieldsOf, historyShapes, listOf, type Shape, string } from "./shapes.js";
+import {
+  anything,
+  bool,
+  fieldShapes,
+  fieldsOf,
+  historyShapes,
+  listOf,
+  recordShapes,
+  type Shape,
+  string,
+} from "./shapes.js";
 import { constant, type Expression, type Loop } from "./tree.js";
 import { kindOf } from "./values.js";
 
 export interface Scope {
-  event: EventType;
+  /** `record` is any stored record: it may have any event's fields, and has no run, session or state. */
+  event: EventType | "record";
   /** Told of each use of `matches`, with its pattern if that is written out. */
   onPattern(source: string | undefined, offset: number): void;
 }
@@ -123,8 +134,8 @@ function literal(written: unknown, offset: number): Checked {
   return { tree: constant(value), shape: { kind: kindOf(value) }, offset };
 }
 
-function contextName(node: ASTNode, { locals }: Inner): "run" | "session" | "state" | undefined {
-  if (node.op !== "id" || locals.some((local) => local.name === node.args)) return undefined;
+function contextName(node: ASTNode, { locals, event }: Inner): "run" | "session" | "state" | undefined {
+  if (node.op !== "id" || event === "record" || locals.some((local) => local.name === node.args)) return undefined;
   return (["run", "session", "state"] as const).find((name) => name === node.args);
 }
 
@@ -132,7 +143,13 @@ function variable(node: Node<"id">, scope: Inner, optional: boolean): Checked {
   const { args: name, pos: offset } = node;
   const slot = scope.locals.findLastIndex((local) => local.name === name);
   if (slot >= 0) return { tree: { op: "local", slot }, shape: scope.locals[slot]?.shape ?? anything, offset };
-  const fields = fieldsOf(scope.event);
+  if (scope.event === "record" && !typeNames.has(name)) {
+    if (!Object.hasOwn(recordShapes, name)) {
+      throw new Mistake(`A record has no field "${name}".${choices(name, Object.keys(recordShapes))}`, offset);
+    }
+    return { tree: { op: "field", name, optional }, shape: recordShapes[name] ?? anything, offset };
+  }
+  const fields = scope.event === "record" ? [] : fieldsOf(scope.event);
   const field = fields.find((each) => each === name);
   if (field) return { tree: { op: "field", name, optional }, shape: fieldShapes[field], offset };
   if (typeNames.has(name)) return literal(typeNames.get(name), offset);

@@ -74,6 +74,21 @@ export const fieldShapes: Record<FieldName, Shape> = {
   continuations: number,
 };
 
+export const recordShapes: Readonly<Record<string, Shape>> = {
+  ...fieldShapes,
+  type: { kind: "string", oneOf: [...Object.keys(eventMap), "hook_error", "gap"] },
+  decisions: listOf({ kind: "map" }),
+  hookMs: { kind: "map", each: number },
+  logs: listOf({ kind: "map" }),
+  originals: { kind: "map" },
+  hooks: listOf(string),
+  hook: string,
+  policy: string,
+  outcome: string,
+  hosted: bool,
+  cursor: number,
+};
+
 export function fieldsOf(event: EventType): readonly FieldName[] {
   return [...commonFields, ...eventMap[event].fields];
 }

@@ -1,0 +1,30 @@
+import { pagesOf } from "../analysis/history.js";
+import { command, type SharedFlags } from "./command.js";
+import { readingStore, type Selection, selectionFilter, withSelection } from "./history.js";
+import { jsonText, print } from "./terminal.js";
+
+interface Flags extends SharedFlags, Selection {
+  run?: string;
+  where?: string;
+}
+
+export default withSelection(command("export", ["store", "json"]))
+  .description("print records as JSON Lines, in the order they were stored")
+  .option("--run <id>", "only this run")
+  .option(
+    "--where <condition>",
+    `only records for which this CEL holds, such as 'tool == "refund" && args.amount > 100'`,
+  )
+  .action(async (flags: Flags) => {
+    const { where } = flags;
+    const matches =
+      where === undefined ? () => true : (await import("../policy/record-condition.js")).recordCondition(where);
+    await readingStore(flags, async (store) => {
+      // `runs` prints the start of each id.
+      const found = flags.run === undefined ? [] : (await store.runs({ runId: flags.run, limit: 2 })).runs;
+      const runId = found.length === 1 ? found[0]?.runId : flags.run;
+      for await (const page of pagesOf(store, { ...selectionFilter(flags), runId })) {
+        for (const record of page) if (matches(record)) await print(jsonText(record));
+      }
+    });
+  });

@@ -1,0 +1,28 @@
+import { command, exitCodes, type SharedFlags } from "./command.js";
+import { counted, readingStore } from "./history.js";
+import { paint, plain, print, printJson } from "./terminal.js";
+
+export default command("verify", ["store", "json"])
+  .description("check that no record was edited, removed, reordered or added")
+  .option("--session <id>", "only this session")
+  .action(async (flags: SharedFlags & { session?: string }) => {
+    const found = await readingStore(flags, (store) => store.verify({ sessionId: flags.session }));
+    process.exitCode = found.ok ? exitCodes.ok : exitCodes.finding;
+    if (flags.json) return printJson(found);
+    for (const { sessionId, cursor, message } of found.problems) {
+      const place = [
+        sessionId !== undefined && `session ${plain(sessionId)}`,
+        cursor !== undefined && `record ${cursor}`,
+      ];
+      await print([place.filter(Boolean).join(", "), plain(message)].filter(Boolean).join(": "));
+    }
+    const pruned = found.prunedSessions > 0 ? `, and ${counted(found.prunedSessions, "pruned session")}` : "";
+    const checked = `${counted(found.records, "record")} in ${counted(found.sessions, "session")}${pruned}`;
+    if (!found.ok)
+      return print(`${paint("red", "FAILED")}: ${counted(found.problems.length, "problem")} among ${checked}.`);
+    await print(`${paint("green", "Verified")} ${checked}. Head: ${found.head}`);
+    if (found.keyed) return;
+    await print(
+      paint("dim", "The chain is unkeyed, so whoever can write the store could rebuild it. See HOOKPLANE_AUDIT_KEY."),
+    );
+  });
