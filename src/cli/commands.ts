@@ -2,6 +2,8 @@ import type { Command } from "commander";
 
 /** Each file's default export is its command. */
 export const commands: Record<string, () => Promise<{ default: Command }>> = {
+  init: () => import("./init.js"),
+  check: () => import("./check.js"),
   serve: () => import("./serve.js"),
   coverage: () => import("./coverage.js"),
   runs: () => import("./runs.js"),
