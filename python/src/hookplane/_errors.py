@@ -1,0 +1,38 @@
+from __future__ import annotations
+
+import logging
+from typing import Any
+
+logger = logging.getLogger("hookplane")
+
+
+class HookplaneError(Exception):
+    """`code` is one of the engine's codes, or `unavailable` when the engine is missing, dead or hung."""
+
+    def __init__(self, code: str, message: str, hook: str | None = None, approval_id: str | None = None) -> None:
+        super().__init__(code, message, hook, approval_id)
+        self.code = code
+        self.message = message
+        self.hook = hook
+        self.approval_id = approval_id
+
+    def __str__(self) -> str:
+        return self.message
+
+
+def error_from(info: dict[str, Any]) -> HookplaneError:
+    return HookplaneError(info["code"], info["message"], info.get("hook"), info.get("approvalId"))
+
+
+def text_of(value: object) -> str:
+    try:
+        return str(value)
+    except Exception:
+        return f"[unreadable {type(value).__name__}]"
+
+
+def describe_error(error: BaseException) -> dict[str, str]:
+    info = {"name": type(error).__name__, "message": text_of(error)[:100_000]}
+    if isinstance(error, HookplaneError):
+        info["code"] = error.code
+    return info

@@ -1,0 +1,106 @@
+"""Any Python value as JSON, and the way back for a value that a hook changed in part."""
+
+from __future__ import annotations
+
+import dataclasses
+import datetime
+import decimal
+import enum
+import hashlib
+import json
+import math
+import numbers
+from collections.abc import Mapping, Set
+from typing import Any
+
+from ._errors import text_of
+
+# Deeper than the engine's limit, so that a guard is refused a value and never judges a cut one.
+_CUT_DEPTH = 220
+
+
+def _convert(value: Any) -> Any:
+    """One level of a value that `json` does not know."""
+    if isinstance(value, type):
+        return text_of(value)
+    if isinstance(value, enum.Enum):
+        return value.value
+    if isinstance(value, (bytes, bytearray, memoryview)):
+        return bytes(value).decode(errors="backslashreplace")
+    if isinstance(value, (datetime.date, datetime.time)):
+        return value.isoformat()
+    if isinstance(value, (decimal.Decimal, numbers.Real)):
+        return float(value)
+    if isinstance(value, Mapping):
+        return dict(value)
+    if isinstance(value, Set):
+        return sorted(value, key=text_of)
+    if dataclasses.is_dataclass(value):
+        return {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
+    if hasattr(type(value), "model_dump"):
+        return value.model_dump()
+    return text_of(value)
+
+
+_encode = json.JSONEncoder(separators=(",", ":"), allow_nan=False, default=_convert).encode
+
+
+def _tame(value: Any, ancestors: set[int]) -> Any:
+    """The slow way, for cycles, NaN, keys that are not text, and objects that raise when they are read."""
+    if value is None or isinstance(value, (str, bool)):
+        return value
+    if isinstance(value, int):
+        return value if value.bit_length() < 1024 else hex(value)
+    if isinstance(value, float):
+        return value if math.isfinite(value) else json.dumps(value)
+    if id(value) in ancestors:
+        return "[Circular]"
+    if len(ancestors) > _CUT_DEPTH:
+        return "[Too deep]"
+    ancestors.add(id(value))
+    try:
+        if isinstance(value, dict):
+            return {text_of(key): _tame(item, ancestors) for key, item in list(value.items())}
+        if isinstance(value, (list, tuple)):
+            return [_tame(item, ancestors) for item in value]
+        return _tame(_convert(value), ancestors)
+    except Exception:
+        return text_of(value)
+    finally:
+        ancestors.remove(id(value))
+
+
+def encode(value: Any) -> str:
+    """One line of ASCII. It never raises."""
+    try:
+        return _encode(value)
+    except Exception:
+        return _encode(_tame(value, set()))
+
+
+def plain(value: Any) -> Any:
+    """A copy of the value as the engine will see it."""
+    return json.loads(encode(value))
+
+
+def summary(value: Any) -> dict[str, Any]:
+    """What stands in the record for a value that is too large to send."""
+    text = value if isinstance(value, str) else encode(value)
+    digest = hashlib.sha256(text.encode(errors="replace")).hexdigest()
+    return {"start": text[:1024], "length": len(text), "sha256": digest}
+
+
+def _comparable(value: Any) -> str:
+    # The engine holds every number as a double.
+    return json.dumps(json.loads(encode(value), parse_int=float), sort_keys=True)
+
+
+def restore(original: Any, changed: Any) -> Any:
+    """`changed`, with the original's own objects (dates, models, large integers) wherever no hook touched them."""
+    if _comparable(original) == _comparable(changed):
+        return original
+    if isinstance(original, Mapping) and isinstance(changed, dict):
+        return {key: restore(original[key], item) if key in original else item for key, item in changed.items()}
+    if isinstance(original, (list, tuple)) and isinstance(changed, list) and len(original) == len(changed):
+        return [restore(before, after) for before, after in zip(original, changed, strict=True)]
+    return changed

@@ -1,0 +1,168 @@
+"""What every adapter needs, on top of the spans in `_spans.py`. Adapters hold no hook logic.
+
+An adapter, in outline:
+
+    async with running(hooks, "my-framework", agent.name, prompt) as run:
+        span = await run.start_agent(agent.name, run.input)
+        reply = await call_model(await span.start_llm(request), send)          # for each model call
+        outcome = await call_tool(await span.start_tool(name, args), execute)  # for each tool call
+        message = await span.stop(output)  # if there is one, go on with it
+        span.end(output)
+        run.end(output)
+
+For synchronous code, write the same as an `async def` that awaits only these, and run it with `blocking()`; or
+call `.wait()` on each reply. The folders `pydantic_ai` and `openai_agents` are whole adapters.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import json
+from collections.abc import AsyncIterator, Awaitable, Callable
+from typing import TYPE_CHECKING, Any
+
+from ._channel import Channel
+from ._connection import Fields
+from ._errors import HookplaneError
+from ._events import ModelReply, ToolOutcome, Usage, to_wire
+from ._json import encode, restore
+from ._spans import LlmSpan, RunSpan, Span, ToolSpan, current_span, new_id, now
+
+if TYPE_CHECKING:
+    from ._hooks import Hooks
+
+_TWO_ENGINES = (
+    "This agent is under two results of open_hooks(), and neither engine could judge what the other rewrites. "
+    "Use one: list both sets of hooks in its policy, or register them on it."
+)
+
+
+def already_wrapped(current: Hooks | None, hooks: Hooks) -> bool:
+    """For `with_hooks`, given the hooks that its target has, if any. Wrapping again must change nothing."""
+    if current is not None and current is not hooks:
+        raise HookplaneError("invalid_target", _TWO_ENGINES)
+    return current is hooks
+
+
+def invalid_target(target: object, wanted: str) -> HookplaneError:
+    return HookplaneError("invalid_target", f"with_hooks() takes {wanted}, not {type(target).__name__}.")
+
+
+async def enter(hooks: Hooks, framework: str, agent: str, input: Any = None, **options: Any) -> RunSpan:
+    """Starts a run, or joins the current one.
+
+    Options: `conversation_id` (the framework's own), `resume_key`, `resumed_from`, `session_id` and `tags`.
+    """
+    message = {"op": "run.start", "time": now(), "framework": framework, "agent": agent, "input": input}
+    outer = current_span.get()
+    if outer is not None and not outer.ended and not outer.run.ended:
+        return _join(hooks, outer, message)
+    message |= to_wire(hooks._with_session(options))
+    connection = await hooks._connected()
+    try:
+        return await _start(hooks, Channel(connection, new_id()), message)
+    except HookplaneError as error:
+        if error.code != "unavailable" or connection.hung:
+            raise
+    # The engine had died since the last run, and this was the first sign of it.
+    return await _start(hooks, Channel(await hooks._connected(), new_id()), message)
+
+
+async def _start(hooks: Hooks, channel: Channel, message: Fields) -> RunSpan:
+    run = RunSpan(hooks, channel, channel.run_id, message["agent"], message["input"])
+    answer = await channel.exchange({**message, "span": run.span_id}, True, lambda answer: answer)
+    run.session_id, run.tags = answer["sessionId"], answer["tags"]
+    if "changes" in answer:
+        run.input, run.input_changed = restore(run.input, answer["changes"].get("input")), True
+    return run
+
+
+def _join(hooks: Hooks, outer: Span, message: Fields) -> RunSpan:
+    if outer.run.owner is not hooks:
+        raise outer.run.fail(_TWO_ENGINES)
+    run = RunSpan(hooks, outer.run.channel, new_id(), message["agent"], message["input"])
+    run.session_id, run.tags = outer.run.session_id, outer.run.tags
+    run.channel.post({**message, "span": run.span_id, "parent": outer.span_id})
+    return run
+
+
+async def delegation_refused(to: str) -> str | None:
+    """For a framework with no handoffs, where an agent that starts inside a tool counts as one. Call it first.
+
+    Gives what the model should read in place of the tool's result, if the agent must not start.
+    """
+    tool = current_span.get()
+    if not isinstance(tool, ToolSpan) or tool.ended:
+        return None
+    outcome = await tool.agent.handoff(to)
+    return None if outcome.status == "ok" else outcome.reason or "The handoff did not happen."
+
+
+def finish(run: RunSpan, error: BaseException | None = None) -> None:
+    """Ends the run if it is still open. If a hook had ended it, raises that in place of the framework's error."""
+    failure = run.failure if error is None or isinstance(error, Exception) else None
+    run.end(error=failure or error)
+    if failure and failure is not error:
+        raise failure from None
+
+
+@contextlib.asynccontextmanager
+async def running(
+    hooks: Hooks, framework: str, agent: str, input: Any = None, **options: Any
+) -> AsyncIterator[RunSpan]:
+    """`enter`, and `finish` on the way out. Call `run.end(output)` inside to record the output."""
+    run = await enter(hooks, framework, agent, input, **options)
+    try:
+        yield run
+    except BaseException as error:
+        finish(run, error)
+        raise
+    finish(run)
+
+
+async def call_model(span: LlmSpan, send: Callable[[], Awaitable[ModelReply]]) -> ModelReply:
+    """Calls `send`, which should use `span.request`, unless a hook has answered. Gives the reply to use."""
+    try:
+        reply = span.answer or await send()
+    except BaseException as error:
+        span.fail(error)
+        raise
+    return await span.end(reply)
+
+
+async def call_tool(span: ToolSpan, execute: Callable[[Any], Awaitable[Any]]) -> ToolOutcome:
+    """Calls `execute` with the final arguments, if the tool may run. A tool that raises gives status `error`."""
+    if span.outcome:
+        return span.outcome
+    try:
+        with span.within():
+            result = await execute(span.args)
+    except Exception as error:
+        outcome = await span.end(error=error)
+    except BaseException:
+        span.leave()
+        raise
+    else:
+        outcome = await span.end(result)
+    # A hook may have ended the run from an agent nested in the tool.
+    if span.run.failure:
+        raise span.run.failure
+    return outcome
+
+
+def known_usage(**counts: int | None) -> Usage | None:
+    """Frameworks fill in zeros for what the provider did not report, and an unknown cost must not read as free."""
+    known: Any = {name: count for name, count in counts.items() if count}
+    return {"input_tokens": 0, "output_tokens": 0, **known} if known else None
+
+
+def parse_args(text: Any) -> Any:
+    """A tool call's arguments as data. Broken JSON stays text."""
+    try:
+        return json.loads(text or "{}") if isinstance(text, str) else text
+    except (ValueError, RecursionError):
+        return text
+
+
+def as_text(value: Any) -> str:
+    return value if isinstance(value, str) else encode(value)

@@ -1,0 +1,300 @@
+"""The runner's machinery, with each start and end as a call of its own. Adapters are built on it.
+
+- Every call gives a `Reply`: `await` it, or `wait()` for it on a thread.
+- A reply raises only if the run must end, and then it raises `run.failure`.
+- Ending a span twice does nothing more, and ending one ends what is still open inside it.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import dataclasses
+import os
+import time
+from collections.abc import Iterator, Sequence
+from contextvars import ContextVar
+from typing import TYPE_CHECKING, Any
+
+from ._changes import NewMessage, read_messages
+from ._channel import Channel
+from ._connection import Fields
+from ._errors import HookplaneError, describe_error, text_of
+from ._events import HandoffOutcome, ModelReply, ModelRequest, ToolOutcome, from_wire, to_wire
+from ._json import encode, restore
+from ._reply import Ready, Reply
+
+if TYPE_CHECKING:
+    from ._hooks import Hooks
+
+current_span: ContextVar[Span | None] = ContextVar("hookplane_span", default=None)
+
+
+def new_id() -> str:
+    return os.urandom(12).hex()
+
+
+def now() -> float:
+    return round(time.time() * 1000, 3)
+
+
+def _ending(error: BaseException | None, status: str | None) -> Fields:
+    # Cancellation, Ctrl-C and a closed generator are the exceptions that are not an `Exception`.
+    if error is not None and not isinstance(error, Exception):
+        return {"status": status or "aborted"}
+    return to_wire({"status": status, "error": None if error is None else describe_error(error)})
+
+
+class Span:
+    def __init__(self, run: RunSpan, span_id: str | None = None) -> None:
+        self.run = run
+        self.span_id = span_id or new_id()
+        self.ended = False
+
+    @contextlib.contextmanager
+    def within(self) -> Iterator[None]:
+        """An agent that starts inside joins this run, under this span. Do not `yield` inside it."""
+        token = current_span.set(self)
+        try:
+            yield
+        finally:
+            current_span.reset(token)
+
+    def start_agent(self, agent: str, input: Any = None) -> Reply[AgentSpan]:
+        span = AgentSpan(self.run, agent)
+        channel = self.run.channel
+
+        def finish(answer: Fields) -> AgentSpan:
+            span.answered = "answer" in answer
+            span.answer = answer.get("answer", {}).get("output")
+            return span
+
+        message = self._child("agent.start", span, agent=agent, input=input)
+        return channel.exchange(message, channel.holds("agent_start", agent=agent), finish)
+
+    def _child(self, op: str, span: Span, **fields: Any) -> Fields:
+        return {"op": op, "span": span.span_id, "parent": self.span_id, "time": now(), **fields}
+
+    def _own(self, op: str, **fields: Any) -> Fields:
+        return {"op": op, "span": self.span_id, "time": now(), **fields}
+
+
+class RunSpan(Span):
+    def __init__(self, owner: Hooks, channel: Channel, span_id: str, agent: str, input: Any) -> None:
+        super().__init__(self, span_id)
+        self.owner = owner
+        self.channel = channel
+        self.root = span_id == channel.run_id
+        """False for an agent that has joined an outer run: it has no run events and no stop gate."""
+        self.agent = agent
+        self.input = input
+        self.input_changed = False
+        self.session_id = ""
+        self.tags: dict[str, str] = {}
+
+    @property
+    def failure(self) -> HookplaneError | None:
+        """Why a hook ended the run. Frameworks swallow and wrap errors: raise this one to the caller."""
+        return self.channel.failure
+
+    def fail(self, message: str) -> HookplaneError:
+        """Fails closed, because a decision cannot be carried out. Gives the error to raise."""
+        self.channel.post(self._own("run.fail", message=message))
+        self.channel.failure = self.failure or HookplaneError("denied", message)
+        return self.channel.failure
+
+    def cannot_enforce(self, event: str, why: str, tool: str | None = None) -> None:
+        """Warns once for each transform or guard that matches what the adapter cannot enforce."""
+        if self.channel.applies(event):
+            self.channel.post(self._own("run.cannotEnforce", event=event, why=why, **to_wire({"tool": tool})))
+
+    def end(
+        self,
+        output: Any = None,
+        error: BaseException | None = None,
+        status: str | None = None,
+        resume_keys: Sequence[str] = (),
+    ) -> None:
+        """With status `paused`, give the keys under which a later `resume_key` should find this run."""
+        if not self.ended:
+            self.ended = True
+            message = self._own("run.end", output=output, resumeKeys=resume_keys, **_ending(error, status))
+            self.channel.post(message, now=self.root)
+
+
+class AgentSpan(Span):
+    def __init__(self, run: RunSpan, name: str) -> None:
+        super().__init__(run)
+        self.name = name
+        self.answered = False
+        """A hook answered for the agent. Do not run it: end it with `answer` as its output."""
+        self.answer: Any = None
+
+    @property
+    def gated(self) -> bool:
+        """Whether a transform or guard applies to this agent's `stop`."""
+        return self.run.root and self.run.channel.applies("stop", agent=self.name)
+
+    def start_llm(self, request: ModelRequest) -> Reply[LlmSpan]:
+        span = LlmSpan(self, request)
+        channel = self.run.channel
+        wait = channel.holds("llm_start", agent=self.name, model=request.model)
+        fields = to_wire({"provider": request.provider, "model": request.model, "instructions": request.instructions})
+        return channel.exchange(
+            self._child("llm.start", span, **fields),
+            wait,
+            span._begin,
+            lists={
+                "messages": ((self.run.session_id, self.name), [encode(item) for item in request.messages]),
+                "tools": (self.name, [encode(tool) for tool in request.tools]),
+            },
+        )
+
+    def start_tool(self, tool: str, args: Any, call_id: str | None = None) -> Reply[ToolSpan]:
+        span = ToolSpan(self, tool, args)
+        channel = self.run.channel
+        message = self._child("tool.start", span, tool=tool, callId=call_id, args=args)
+        wait = channel.holds("tool_start", agent=self.name, tool=tool)
+        return channel.exchange(message, wait, span._begin, refuse=span._refuse)
+
+    def hosted_tool(self, tool: str, args: Any, call_id: str | None = None, result: Any = None) -> None:
+        """Records a tool that the provider has already run."""
+        self.run.channel.post(self._own("tool.hosted", tool=tool, callId=call_id, args=args, result=result))
+
+    def handoff(self, to: str) -> Reply[HandoffOutcome]:
+        """Judges and records the move. If it is `ok`, end this agent and start the next."""
+        channel = self.run.channel
+        return channel.exchange(
+            self._own("handoff", to=to),
+            channel.holds("handoff", agent=self.name),
+            lambda answer: HandoffOutcome(answer.get("status", "ok"), answer.get("reason"), answer.get("approvalId")),
+            refuse=lambda failure: HandoffOutcome("denied", f"The handoff did not happen. {failure}"),
+        )
+
+    def stop(self, output: Any) -> Reply[str | None]:
+        """Gives None if the run may finish, else the message to go on with. In a joined run it does nothing."""
+        channel = self.run.channel
+        if not self.run.root:
+            return Ready(None)
+        wait = channel.holds("stop", agent=self.name)
+        return channel.exchange(self._own("stop", output=output), wait, lambda answer: answer.get("message"))
+
+    def end(self, output: Any = None, error: BaseException | None = None, status: str | None = None) -> None:
+        if not self.ended:
+            self.ended = True
+            self.run.channel.post(self._own("agent.end", output=output, **_ending(error, status)))
+
+
+class LlmSpan(Span):
+    def __init__(self, agent: AgentSpan, request: ModelRequest) -> None:
+        super().__init__(agent.run)
+        self.request = request
+        """After any rewrite, and with injected context in its instructions."""
+        self.changed: set[str] = set()
+        """Which of `instructions`, `messages` and `tools` differ from those given."""
+        self.new_messages: list[NewMessage] = []
+        """If the messages changed: the new ones, each with its place among those given."""
+        self.answer: ModelReply | None = None
+        """A hook answered. Do not call the model: give this to `end`."""
+        self.held = agent.run.channel.applies("llm_end", agent=agent.name, model=request.model)
+        """A transform or guard will judge the reply, so a stream must be held until `end`."""
+        self._started = time.monotonic()
+        self._first_token_ms: float | None = None
+
+    def first_token(self, after_ms: float | None = None) -> None:
+        if self._first_token_ms is None:
+            self._first_token_ms = (time.monotonic() - self._started) * 1000 if after_ms is None else after_ms
+
+    def end(self, reply: ModelReply) -> Reply[ModelReply]:
+        """Gives the reply to use: the very same object if no hook changed it."""
+        if self.ended:
+            return Ready(reply)
+        self.ended = True
+
+        def finish(answer: Fields) -> ModelReply:
+            return dataclasses.replace(reply, **from_wire(answer["changes"])) if "changes" in answer else reply
+
+        return self.run.channel.exchange(self._own("llm.end", reply=self._wire(reply)), self.held, finish)
+
+    def fail(self, error: BaseException, reply: ModelReply | None = None) -> None:
+        """The call failed or was cut short. `reply` is what had arrived."""
+        if not self.ended:
+            self.ended = True
+            self.run.channel.post(
+                self._own("llm.fail", reply=self._wire(reply or ModelReply()), **_ending(error, None))
+            )
+
+    def _wire(self, reply: ModelReply) -> Fields:
+        return to_wire({**vars(reply), "first_token_ms": self._first_token_ms})
+
+    def _begin(self, answer: Fields) -> LlmSpan:
+        self._started = time.monotonic()
+        if "answer" in answer:
+            self.answer = ModelReply(**from_wire(answer["answer"]))
+        if changes := answer.get("changes"):
+            self.changed = set(changes)
+            if "messages" in changes:
+                self.new_messages = read_messages(changes["messages"], self.request.messages)
+                changes["messages"] = [new.message for new in self.new_messages]
+            self.request = dataclasses.replace(self.request, **changes)
+        return self
+
+
+class ToolSpan(Span):
+    def __init__(self, agent: AgentSpan, tool: str, args: Any) -> None:
+        super().__init__(agent.run)
+        self.args = args
+        """The arguments to run it with."""
+        self.args_changed = False
+        self.outcome: ToolOutcome | None = None
+        """Set if the tool must not run: it was denied, is pending or was answered. The span has ended."""
+        self.agent = agent
+        self._names = {"agent": agent.name, "tool": tool}
+
+    def end(self, result: Any = None, error: Exception | None = None) -> Reply[ToolOutcome]:
+        """With an `error`, `result` is the text that the framework would show the model (default: the error's).
+
+        If no hook changed anything, the outcome's `result` is the very same object.
+        """
+        if error is not None and result is None:
+            result = text_of(error)
+        own = ToolOutcome("ok" if error is None else "error", result, error)
+        if self.ended:
+            return Ready(own)
+        self.ended = True
+        channel = self.run.channel
+
+        def finish(answer: Fields) -> ToolOutcome:
+            return _outcome(answer["outcome"], result, error) if "outcome" in answer else own
+
+        def withhold(failure: HookplaneError) -> ToolOutcome:
+            channel.post(self._own("tool.end", **_ending(failure, "withheld")))
+            text = f"The tool ran, but its result was kept back. {failure}"
+            return ToolOutcome("withheld", text, failure, str(failure))
+
+        message = self._own("tool.end", result=result, **_ending(error, None))
+        return channel.exchange(message, channel.applies("tool_end", **self._names), finish, refuse=withhold)
+
+    def leave(self, status: str = "aborted") -> None:
+        """The tool gave nothing that a model will read: it was cancelled, or the framework `paused` it."""
+        if not self.ended:
+            self.ended = True
+            self.run.channel.post(self._own("tool.end", status=status))
+
+    def _begin(self, answer: Fields) -> ToolSpan:
+        if "outcome" in answer:
+            self.ended = True
+            self.outcome = _outcome(answer["outcome"], None, None)
+        elif "changes" in answer:
+            self.args = restore(self.args, answer["changes"]["args"])
+            self.args_changed = True
+        return self
+
+    def _refuse(self, failure: HookplaneError) -> ToolSpan:
+        self.ended = True
+        self.outcome = ToolOutcome("denied", f"The tool was not run. {failure}", failure, str(failure))
+        return self
+
+
+def _outcome(wire: Fields, original: Any, error: Exception | None) -> ToolOutcome:
+    result = restore(original, wire.get("result"))
+    return ToolOutcome(wire["status"], result, error, wire.get("reason"), wire.get("approvalId"))

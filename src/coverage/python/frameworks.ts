@@ -1,0 +1,65 @@
+import type { Driver } from "../driver.js";
+
+/** What the scenarios must know of a Python framework. Its agents are built by python/coverage/builders/. */
+export interface PythonFramework extends Omit<Driver, "run" | "instant"> {
+  /** Names its pins in python/environments/ and, with `_` for `-`, its builder. */
+  id: string;
+  /** The distribution whose version is reported. */
+  package: string;
+  /** Other distributions that the builder imports, such as the model client. */
+  needs?: readonly string[];
+}
+
+const oneEngine = "Each open_hooks() is an engine of its own, so an agent under two is refused.";
+
+/** What the client rules out, whatever the framework. */
+const clientExceptions = {
+  "wrapping with two sets of hooks drops neither": oneEngine,
+  "a nested agent is under its own hooks and the outer ones": oneEngine,
+};
+
+const askAgent = (agent: string, input: string) => ({ tool: `ask_${agent}`, args: { input } });
+
+export const pythonFrameworks: readonly PythonFramework[] = [
+  {
+    id: "pydantic-ai",
+    name: "pydantic-ai",
+    package: "pydantic-ai-slim",
+    needs: ["openai"],
+    apis: ["chat", "responses"],
+    handoff: "delegation",
+    handoffCall: askAgent,
+    delegateCall: askAgent,
+    exceptions: {
+      ...clientExceptions,
+      "a gate that always blocks fails after 3 continuations, when the model answers with nothing":
+        "Pydantic AI takes an empty answer for no output: it retries, then fails, before any stop.",
+    },
+  },
+  {
+    id: "openai-agents",
+    name: "openai-agents",
+    package: "openai-agents",
+    apis: ["responses", "chat"],
+    handoff: "transfer",
+    handoffCall: (to) => ({ tool: `transfer_to_${to}`, args: {} }),
+    delegateCall: askAgent,
+    exceptions: clientExceptions,
+  },
+];
+
+/** Every framework's telemetry, tracing and version check, turned off. */
+export const quietEnvironment = {
+  DO_NOT_TRACK: "1",
+  OTEL_SDK_DISABLED: "true",
+  PYDANTIC_AI_NO_BANNER: "1",
+  PYDANTIC_AI_NO_VERSION_CHECK: "1",
+  OPENAI_AGENTS_DISABLE_TRACING: "1",
+  CREWAI_DISABLE_TELEMETRY: "true",
+  CREWAI_DISABLE_VERSION_CHECK: "true",
+  CREWAI_TESTING: "true",
+  CREWAI_TRACING_ENABLED: "false",
+  AUTOGEN_DISABLE_RUNTIME_TRACING: "true",
+  LANGSMITH_TRACING: "false",
+  LITELLM_LOCAL_MODEL_COST_MAP: "True",
+};

@@ -1,0 +1,98 @@
+import type { Hooks } from "../../core/api.js";
+import { HookplaneError } from "../../core/errors.js";
+import { errorToWire, type Handlers, protocolVersion, readEnvelope, readFields, type Send } from "./messages.js";
+import { RemoteHooks } from "./remote-hooks.js";
+import { RemoteSpans } from "./remote-spans.js";
+
+export interface ConnectionOptions {
+  /** Takes one message, as JSON without a line end. */
+  write(line: string): void;
+  /** The client owns this engine, so it may also answer approvals and reload the policy. */
+  owner?: boolean;
+}
+
+/** One client's conversation with the engine, whatever carries it. */
+export class Connection {
+  readonly #spans: RemoteSpans;
+  readonly #remoteHooks: RemoteHooks;
+  readonly #handlers: Handlers;
+  readonly #send: Send;
+  #notices: readonly string[] | undefined;
+  #lastId = 0;
+  #closing: Promise<void> | undefined;
+
+  constructor(hooks: Hooks, { write, owner = false }: ConnectionOptions) {
+    // A fork, so that this client's hooks apply to its own runs alone.
+    const own = hooks.fork();
+    const managed = () => {
+      if (owner) return hooks;
+      throw new HookplaneError("unsupported", "An agent may not manage a server. Use the console or the command.");
+    };
+    this.#send = (message) => write(JSON.stringify(message));
+    this.#spans = new RemoteSpans(own);
+    this.#remoteHooks = new RemoteHooks(own, this.#send);
+    this.#handlers = {
+      ...this.#spans.handlers,
+      ...this.#remoteHooks.handlers,
+      hello: ({ version, notices = [] }) => {
+        if (version !== protocolVersion) {
+          const versions = `The client speaks version ${version} of the protocol, and the engine ${protocolVersion}.`;
+          throw new HookplaneError("unsupported", `${versions} Upgrade the older one.`);
+        }
+        this.#notices = notices;
+        return { version };
+      },
+      ping: () => undefined,
+      flush: () => this.#spans.settle().then(() => own.flush()),
+      reload: () => managed().reload(),
+      "approvals.list": async () => ({ requests: await managed().approvals.list() }),
+      "approvals.approve": ({ approvalId, ...answer }) => managed().approvals.approve(approvalId, answer),
+      "approvals.reject": ({ approvalId, ...answer }) => managed().approvals.reject(approvalId, answer),
+    };
+  }
+
+  /** Throws for a line that cannot be answered. The client may be waiting on it, so close the connection then. */
+  receive(line: string): void {
+    if (this.#closing || line.trim() === "") return;
+    const envelope = readEnvelope(line);
+    const { id } = envelope;
+    if (id <= this.#lastId) return;
+    this.#lastId = id;
+    const waits = envelope.wait === true;
+    const succeed = (result: unknown) => waits && this.#send({ type: "reply", id, result: result ?? {} });
+    const fail = (error: unknown) => this.#send({ type: "reply", id, error: errorToWire(error) });
+    try {
+      const { op, fields } = readFields(envelope);
+      if (!this.#notices && op !== "hello") throw new HookplaneError("invalid_input", "Send hello first.");
+      // It is happening now, and without a time the span's duration leaves out what its hooks took.
+      if (waits && op.endsWith(".start")) delete (fields as { time?: number }).time;
+      const result = this.#handlers[op](fields as never, waits);
+      if (result instanceof Promise) result.then(succeed).catch(fail);
+      else succeed(result);
+    } catch (error) {
+      if (isRefusal(error)) this.#spans.slots.spoil(envelope);
+      fail(error);
+    }
+  }
+
+  /** Tells the client of something, if its `hello` asked for that kind. */
+  notify(type: "ask" | "log", detail: object): void {
+    if (this.#notices?.includes(type)) this.#send({ type, detail });
+  }
+
+  /** Ends the client's open runs and removes its hooks. */
+  close(): Promise<void> {
+    if (!this.#closing) this.#remoteHooks.close();
+    this.#closing ??= this.#spans.close();
+    return this.#closing;
+  }
+}
+
+function isRefusal(error: unknown): boolean {
+  return error instanceof HookplaneError && (error.code === "invalid_input" || error.code === "limit");
+}
+
+/** The last message of a connection that cannot go on. */
+export function fatalLine(error: unknown): string {
+  return JSON.stringify({ type: "fatal", error: errorToWire(error) });
+}

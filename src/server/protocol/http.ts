@@ -1,0 +1,132 @@
+import { randomUUID } from "node:crypto";
+import { type Context, Hono } from "hono";
+import type { Hooks } from "../../core/api.js";
+import { Connection, fatalLine } from "./connection.js";
+import { LineReader } from "./lines.js";
+
+/** Every route of the app is under this path. Whoever mounts the app must put a token check on it. */
+export const protocolPath = "/api/protocol";
+
+const pollMs = 20_000;
+const maxConnections = 10_000;
+
+/** Holds a client's messages until it has confirmed them, so that a lost response loses nothing. */
+class Mailbox {
+  readonly connection: Connection;
+  readonly lease: NodeJS.Timeout;
+  /** It has sent its last message, and stays only until the client has read that. */
+  broken = false;
+  #lines: string[] = [];
+  #confirmed = 0;
+  #wake = () => {};
+
+  constructor(hooks: Hooks, leaseMs: number, expire: () => void) {
+    this.connection = new Connection(hooks, { write: (line) => this.put(line) });
+    this.lease = setTimeout(expire, leaseMs).unref();
+  }
+
+  put(line: string): void {
+    this.#lines.push(`${line}\n`);
+    this.#wake();
+  }
+
+  has(received: number): boolean {
+    return received >= this.#confirmed && received <= this.#confirmed + this.#lines.length;
+  }
+
+  async take(received: number, waitMs: number): Promise<string> {
+    this.#lines.splice(0, received - this.#confirmed);
+    this.#confirmed = received;
+    this.#wake();
+    if (this.#lines.length === 0) {
+      await new Promise<void>((resolve) => {
+        const timer = setTimeout(resolve, waitMs).unref();
+        this.#wake = () => {
+          clearTimeout(timer);
+          resolve();
+        };
+      });
+    }
+    // A later poll may have confirmed more in the meantime.
+    return received === this.#confirmed ? this.#lines.join("") : "";
+  }
+
+  close(): Promise<void> {
+    clearTimeout(this.lease);
+    this.#wake();
+    return this.connection.close();
+  }
+}
+
+/**
+ * The protocol over HTTP. Mount `app` at the root, and call `close` when the server stops. A client
+ * that has not polled for `leaseMs` has vanished, and its runs are ended.
+ */
+export function protocolApp(hooks: Hooks, { leaseMs = 60_000 } = {}): { app: Hono; close(): Promise<void> } {
+  const mailboxes = new Map<string, Mailbox>();
+  const app = new Hono().basePath(`${protocolPath}/connections`);
+
+  async function drop(id: string): Promise<void> {
+    const mailbox = mailboxes.get(id);
+    mailboxes.delete(id);
+    await mailbox?.close();
+  }
+
+  app.post("/", (c) => {
+    if (mailboxes.size >= maxConnections) return refuse(c, 503, "limit", `The limit is ${maxConnections} connections.`);
+    const id = randomUUID();
+    mailboxes.set(id, new Mailbox(hooks, leaseMs, () => void drop(id)));
+    return c.json({ id }, 201);
+  });
+
+  app.post("/:id", async (c) => {
+    const mailbox = mailboxes.get(c.req.param("id"));
+    if (!mailbox || mailbox.broken) return gone(c);
+    const lines = new LineReader((line) => mailbox.connection.receive(line));
+    const judge = (step: () => void) => {
+      try {
+        step();
+      } catch (error) {
+        mailbox.broken = true;
+        mailbox.put(fatalLine(error));
+        void mailbox.connection.close();
+      }
+    };
+    // A body that breaks off throws here, which is no fault: the client sends it again.
+    for await (const chunk of c.req.raw.body ?? []) {
+      judge(() => lines.push(chunk));
+      if (mailbox.broken) break;
+    }
+    if (!mailbox.broken) judge(() => lines.end());
+    return mailbox.broken
+      ? refuse(c, 400, "invalid_input", "A line was refused. Poll to read why.")
+      : c.body(null, 204);
+  });
+
+  app.get("/:id", async (c) => {
+    const mailbox = mailboxes.get(c.req.param("id"));
+    if (!mailbox) return gone(c);
+    const received = Number(c.req.query("after"));
+    if (!Number.isInteger(received) || !mailbox.has(received)) {
+      return refuse(c, 400, "invalid_input", "Give the number of messages received so far as `after`.");
+    }
+    mailbox.lease.refresh();
+    const body = await mailbox.take(received, Math.min(pollMs, leaseMs / 3));
+    return c.body(body, 200, { "content-type": "application/x-ndjson", "cache-control": "no-store" });
+  });
+
+  app.delete("/:id", async (c) => {
+    await drop(c.req.param("id"));
+    return c.body(null, 204);
+  });
+
+  return { app, close: async () => void (await Promise.all([...mailboxes.keys()].map(drop))) };
+}
+
+function gone(c: Context): Response {
+  return refuse(c, 410, "closed", "This connection has ended. Open a new one.");
+}
+
+function refuse(c: Context, status: 400 | 410 | 503, code: string, message: string): Response {
+  return c.json({ error: { code, message } }, status);
+}

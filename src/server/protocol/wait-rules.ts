@@ -1,0 +1,30 @@
+import type { Hooks, Matcher } from "../../core/api.js";
+import type { EventType } from "../../core/events.js";
+import { expandBraces } from "../../core/glob.js";
+import { describeHooks } from "../../core/hooks.js";
+import { setupOf } from "../../core/internals.js";
+
+/** An event that the client must wait for. In a pattern only `*` is special; no patterns means any name. */
+export interface WaitRule {
+  event: EventType;
+  tool?: string[];
+  agent?: string[];
+  model?: string[];
+}
+
+/** What a run that starts now must wait for. A hook in shadow changes nothing, so nobody waits for it. */
+export function waitRules(hooks: Hooks): WaitRule[] {
+  const rules: WaitRule[] = describeHooks(hooks)
+    .filter(({ kind, shadow }) => kind !== "observer" && !shadow)
+    .flatMap(({ events, matchers: { tool, agent, model } }) =>
+      events.map((event) => ({ event, tool: patterns(tool), agent: patterns(agent), model: patterns(model) })),
+    );
+  if (setupOf(hooks).engine.options.audit === "strict") rules.push({ event: "tool_start" });
+  return [...new Map(rules.map((rule) => [JSON.stringify(rule), rule])).values()];
+}
+
+/** Wider where a language's idea of one character could differ: waiting too often is always safe. */
+function patterns(matcher: Matcher | undefined): string[] | undefined {
+  if (matcher === undefined) return undefined;
+  return [matcher].flat().flatMap((glob) => expandBraces(glob).map((pattern) => pattern.replaceAll("?", "*")));
+}
