@@ -10,7 +10,7 @@ import { type Build, conditional, ruleAction } from "./handlers.js";
 import { intercept, type Register } from "./intercept.js";
 import { PolicyError, type Position } from "./problems.js";
 
-export interface LoadedPolicy {
+export interface Policy {
   path: string;
   text: string;
   /** Covers the text and the modules. */
@@ -35,7 +35,7 @@ export async function buildPolicy(
   compiled: CompiledPolicy,
   text: string,
   { cacheFolder }: { cacheFolder?: string } = {},
-): Promise<LoadedPolicy> {
+): Promise<Policy> {
   const { path, prices, tests } = compiled;
   const patterns = compiled.usesPatterns ? await import("./expression/pattern.js") : undefined;
   const build: Build = (expression) => evaluator(expression, patterns?.compilePattern);

@@ -1,7 +1,7 @@
 import { createHooks, describeHooks, type HookDescription } from "../core/hooks.js";
 import { maskText } from "../core/mask.js";
 import { type TestEvent, type TestPast, type TestResult, testHook } from "../testing/test-hook.js";
-import type { LoadedPolicy } from "./build.js";
+import type { Policy } from "./build.js";
 import type { PolicyTest } from "./compiled.js";
 import { equal, toText } from "./expression/values.js";
 import { readPath } from "./paths.js";
@@ -22,7 +22,7 @@ export interface CheckReport {
 }
 
 /** Registers the policy on hooks with no store, and judges each test's event in a session of its own. */
-export async function runTests(policy: LoadedPolicy): Promise<CheckReport> {
+export async function runTests(policy: Policy): Promise<CheckReport> {
   const hooks = createHooks({ prices: policy.prices, onHookError() {} });
   await policy.plugin(hooks);
   const tests: TestReport[] = [];

@@ -31,6 +31,8 @@ const usage: Record<keyof Usage, Shape> = {
   inputAudioTokens: number,
   cacheReadAudioTokens: number,
   outputAudioTokens: number,
+  outputImageTokens: number,
+  webSearches: number,
 };
 
 type FieldName = (typeof commonFields)[number] | { [T in EventType]: keyof EventFields[T] }[EventType];
