@@ -65,7 +65,7 @@ function cover(text: string, findings: Finding[]): string {
   return covered + text.slice(at);
 }
 
-function changes<Fields extends object>(event: NoInfer<Fields>, cleaned: Fields) {
+function changes<Fields extends object>(event: Partial<NoInfer<Fields>>, cleaned: Fields) {
   const changed = Object.entries(cleaned).filter(([key, value]) => !Object.is(value, event[key as keyof Fields]));
   return changed.length > 0 ? rewrite(Object.fromEntries(changed) as object) : undefined;
 }

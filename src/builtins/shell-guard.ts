@@ -32,7 +32,7 @@ export type ShellGuardOptions = v.InferInput<typeof schema>;
 type Rules = Record<"allow" | "ask" | "deny", readonly Pattern[]>;
 
 /** An agent that could answer its own request would make every `ask` an `allow`. */
-const selfApproval = "hookplane approvals approve";
+const selfApproval = ["hookplane approvals approve", "node *cli.js approvals approve"];
 
 /** Judges a shell command by parsing it: denies what destroys data, and asks when it cannot tell what would run. */
 export function shellGuard(given?: ShellGuardOptions): Plugin {
@@ -41,7 +41,7 @@ export function shellGuard(given?: ShellGuardOptions): Plugin {
   const rules = {
     allow: compile(options.allow),
     ask: compile(options.ask),
-    deny: compile([...options.deny, selfApproval]),
+    deny: compile([...options.deny, ...selfApproval]),
   };
   const keys = options.argument === undefined ? undefined : [options.argument];
   return (hooks) => {

@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import type { Command, Effect, Listener, Verdict } from "../shell/command.js";
@@ -56,7 +57,7 @@ export class PathJudge implements Listener {
       const word = expandHome(effect.word);
       // From an unknown folder, the workspace is the likeliest one to hold something protected.
       const path = word[0] === "/" ? word : `${isUnknown(cwd) ? this.#workspace.cwd : cwd}/${word}`;
-      const key = `${effect.kind === "read"}${effect.recursive === true}${path}`;
+      const key = `${effect.kind === "read"}${effect.recursive === true}${effect.unlessFolder === true}${path}`;
       if (this.#judged.has(key)) continue;
       this.#judged.add(key);
       this.reason = this.#judge(path.length > maxPathLength ? resolve(path) : path, effect);
@@ -86,13 +87,13 @@ export class PathJudge implements Listener {
     return matches.map((match) => this.#judgeKnown(match, effect)).find(Boolean);
   }
 
-  #judgeKnown(path: string, { kind, recursive }: Effect): string | undefined {
+  #judgeKnown(path: string, { kind, recursive, unlessFolder }: Effect): string | undefined {
     const plain = resolve(path);
     for (const form of new Set([plain, this.#links.follow(path), plain === path ? plain : this.#links.follow(plain)])) {
       if (this.#protection.covers(form)) return protectedPath(form);
       if (kind === "read" || !recursive) continue;
       const held = this.#protection.samples.find((sample) => isWithin(sample.toLowerCase(), form.toLowerCase()));
-      if (held) return takesAlong(form, held);
+      if (held && !(unlessFolder && existsSync(form))) return takesAlong(form, held);
     }
     return undefined;
   }

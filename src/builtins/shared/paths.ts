@@ -1,4 +1,4 @@
-import { lstatSync, readlinkSync } from "node:fs";
+import { lstatSync, readdirSync, readlinkSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, resolve } from "node:path";
 
@@ -14,9 +14,23 @@ export function isWithin(path: string, folder: string): boolean {
   return path === folder || path.startsWith(folder.endsWith("/") ? folder : `${folder}/`);
 }
 
+export function listFolder(folder: string): string[] {
+  try {
+    return readdirSync(folder || "/");
+  } catch {
+    return [];
+  }
+}
+
+/** Some file systems ignore letter case and how an accent is encoded. */
+function fold(name: string): string {
+  return name.normalize().toLowerCase();
+}
+
 /** Resolves symbolic links as the kernel would. It remembers what it saw, so make one for each decision. */
 export class Links {
   readonly #seen = new Map<string, string | boolean>();
+  readonly #listings = new Map<string, Set<string>>();
 
   /** Where an absolute path leads, also if it does not exist yet or is a link to nothing. */
   follow(path: string): string {
@@ -29,13 +43,22 @@ export class Links {
         continue;
       }
       const next = current === "/" ? `/${name}` : `${current}/${name}`;
-      const target = missing > 0 ? false : this.#look(next);
+      const target = missing === 0 && this.#mayHold(current, name) && this.#look(next);
       if (typeof target === "string" && links++ < maxLinks) {
         if (target[0] === "/") current = "/";
         pending.push(...target.split("/").reverse());
       } else [current, missing] = [next, missing + Number(target === false)];
     }
     return current;
+  }
+
+  /** For a command with very many words, one listing of a folder is cheaper than a look-up for each. */
+  #mayHold(folder: string, name: string): boolean {
+    if (this.#seen.size < 1000) return true;
+    if (!this.#listings.has(folder)) this.#listings.set(folder, new Set(listFolder(folder).map(fold)));
+    const listing = this.#listings.get(folder);
+    // An empty listing may be that of a folder which can be entered but not read.
+    return !listing?.size || listing.has(fold(name));
   }
 
   /** A link's target, or else whether the path exists. */

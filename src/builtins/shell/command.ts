@@ -17,6 +17,8 @@ export interface Effect {
   readonly word: string;
   /** It reaches all that is inside a folder. */
   readonly recursive?: boolean;
+  /** The target of a copy or a move: if it is a folder already, it only gains an entry. */
+  readonly unlessFolder?: boolean;
 }
 
 export interface Verdict {

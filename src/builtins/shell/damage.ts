@@ -28,9 +28,8 @@ export class Damage {
 
   #judge({ kind, word, recursive }: Effect, given: string): Verdict | undefined {
     if (startsUnknown(given) || given.length > maxPathLength) {
-      return kind === "delete" && recursive
-        ? question(`Cannot tell what deleting ${show(word)} would remove.`)
-        : undefined;
+      const many = recursive || word.includes(DEEP) || word.endsWith(`/${STAR}`);
+      return kind === "delete" && many ? question(`Cannot tell what deleting ${show(word)} would remove.`) : undefined;
     }
     const plain = resolve(given);
     if (kind !== "delete" && kind !== "move" && harmlessDevice.test(plain)) return undefined;
@@ -52,8 +51,8 @@ export class Damage {
     if (this.#isVital(path) || this.#isOutside(path, word)) {
       return denial(`This deletes ${show(path)}, which is outside the workspace.`);
     }
-    if (!recursive) return undefined;
     if (this.#roots.includes(path)) return denial(`This deletes the whole workspace, ${show(path)}.`);
+    if (!recursive) return undefined;
     const [folder, name] = [dirname(path), basename(path)];
     if (matchesName(name, ".git") && (this.#roots.includes(folder) || basename(folder) === DEEP)) {
       return denial("This deletes `.git`, and the history in it.");

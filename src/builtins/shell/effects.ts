@@ -1,9 +1,10 @@
 import { basename } from "node:path";
+import { maxPathLength } from "../shared/paths.js";
 import { type Args, byName, parseArgs } from "./args.js";
 import type { Command, Effect } from "./command.js";
 import { readFind } from "./find.js";
 import { gitFlags } from "./launches.js";
-import { startsUnknown } from "./marks.js";
+import { UNKNOWN } from "./marks.js";
 
 type Reader = (args: readonly string[]) => Effect[];
 
@@ -17,10 +18,7 @@ function onOperands(kind: Effect["kind"], valued = "", recursive = false): Reade
 
 const rm: Reader = (args) => {
   const { operands, has } = parseArgs(args);
-  // An unknown word before other operands may be the flags.
-  const hiddenFlags = operands.length > 1 && operands.slice(1).some((word) => !startsUnknown(word));
-  const recursive = has("-r", "-R", "--recursive") || (hiddenFlags && startsUnknown(operands[0] ?? ""));
-  return each("delete", operands, recursive);
+  return each("delete", operands, has("-r", "-R", "--recursive"));
 };
 
 /** The target may be the new file or the folder that gets it, so both count. */
@@ -28,11 +26,15 @@ function placed({ operands, value, has }: Args, recursive: boolean): { sources: 
   const folder = value("-t", "--target-directory");
   const sources = folder === undefined ? operands.slice(0, -1) : operands;
   const target = folder ?? operands.at(-1);
-  if (target === undefined) return { sources, effects: [] };
+  if (target === undefined || target.length > maxPathLength) return { sources, effects: [] };
   const inside = sources.map((source) => `${target}/${basename(source)}`);
-  const replaces = recursive && !/(^|\/)\.{0,2}$/.test(target);
-  const whole = each("overwrite", [target], has("-T") || (replaces && sources.length === 1));
-  return { sources, effects: [...whole, ...each("overwrite", inside, recursive)] };
+  const whole: Effect = {
+    kind: "overwrite",
+    word: target,
+    recursive,
+    unlessFolder: !has("-T", "--no-target-directory"),
+  };
+  return { sources, effects: [whole, ...each("overwrite", inside, recursive)] };
 }
 
 const copyFlags = "-t -S -m -o -g --target-directory --suffix";
@@ -51,10 +53,11 @@ const rsync: Reader = (args) => {
   const parsed = parseArgs(args, "-e -f --rsh --exclude --include --filter --exclude-from --include-from --files-from");
   const { operands, flags } = parsed;
   const target = operands.at(-1) ?? "";
-  if (flags.has("-n") || flags.has("--dry-run") || operands.length < 2 || /^[^/]*:/.test(target)) return [];
+  if (flags.has("-n") || flags.has("--dry-run") || operands.length < 2 || target.length > maxPathLength) return [];
   const folders = operands.slice(0, -1).map((from) => (from.endsWith("/") ? target : `${target}/${basename(from)}`));
   const deletes = [...flags.keys()].some((flag) => flag.startsWith("--del"));
-  return each(deletes ? "delete" : "change", folders, true);
+  if (/^[^/]*:/.test(target)) return deletes ? each("delete", [UNKNOWN], true) : [];
+  return deletes ? each("delete", folders, true) : each("overwrite", folders, true);
 };
 
 const permissions: Reader = (args) => {
@@ -72,7 +75,7 @@ const git: Reader = (args) => {
   const [subcommand, ...rest] = operands;
   if (subcommand !== "rm" && subcommand !== "mv") return [];
   const { operands: paths, has } = parseArgs(rest);
-  const folder = value("-C");
+  const folder = value("-C")?.slice(0, maxPathLength);
   const named = has("--cached") ? [] : subcommand === "mv" ? paths.slice(0, -1) : paths;
   return each("move", folder ? named.map((path) => `${folder}/${path}`) : named, true);
 };

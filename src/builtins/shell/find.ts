@@ -1,5 +1,6 @@
 import type { Launch } from "./command.js";
-import { DEEP, markGlobs, STAR } from "./marks.js";
+import { checkCopies } from "./limits.js";
+import { DEEP, markGlobs } from "./marks.js";
 
 const narrowing =
   /^-(i?(name|lname|path|wholename|regex)|[acm](time|min|newer)|newer\w*|empty|size|(no)?(user|group)|perm|inum|samefile)$/;
@@ -33,6 +34,7 @@ export function readFind(args: readonly string[]): Search {
   // Built only when it is followed, so that the walk's limit on work can stop a great many of them.
   const launches = commands.map((argv) => ({
     get argv() {
+      checkCopies(argv, "{}", found);
       return argv.flatMap((word) => (word.includes("{}") ? found.map((path) => word.split("{}").join(path)) : word));
     },
   }));
@@ -44,7 +46,9 @@ export function readFind(args: readonly string[]): Search {
 function selected(all: readonly string[]): string[] {
   const action = all.findIndex((test) => test === "-delete" || actions.test(test));
   const tests = action < 0 ? all : all.slice(0, action);
-  if (!tests.some((test) => narrowing.test(test))) return [""];
+  const narrows = (test: string, at: number) =>
+    narrowing.test(test) || (test === "-type" && /^[lps]$/.test(tests[at + 1] ?? ""));
+  if (!tests.some(narrows) || tests.join(" ") === "-name *") return ["", `/${DEEP}`];
   const globs = tests.flatMap((test, at) =>
     /^-i?name$/.test(test) && !/^(!|-not)$/.test(tests[at - 1] ?? "") && tests[at + 2] !== "-prune"
       ? markGlobs(tests[at + 1] ?? "")
@@ -53,5 +57,5 @@ function selected(all: readonly string[]): string[] {
   const branches = 1 + tests.filter((test, at) => /^-or?$/.test(test) && tests[at - 1] !== "-prune").length;
   const negatesGroup = tests.some((test, at) => /^(!|-not)$/.test(test) && tests[at + 1] === "(");
   if (globs.length !== branches || negatesGroup || globs.length > 16) return [`/${DEEP}`];
-  return globs.map((glob) => (glob === STAR && tests.length === 2 ? "" : `/${DEEP}/${glob}`));
+  return globs.map((glob) => `/${DEEP}/${glob}`);
 }

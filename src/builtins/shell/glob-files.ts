@@ -1,4 +1,4 @@
-import { readdirSync } from "node:fs";
+import { listFolder } from "../shared/paths.js";
 import { firstMark, matchesName } from "./marks.js";
 
 const maxEntries = 200_000;
@@ -20,17 +20,9 @@ export class GlobFiles {
 
   #named(folder: string, name: string): string[] {
     if (firstMark(name) < 0) return [name];
-    const listing = this.#entries > maxEntries ? [] : (this.#listings.get(folder) ?? list(folder));
+    const listing = this.#entries > maxEntries ? [] : (this.#listings.get(folder) ?? listFolder(folder));
     this.#listings.set(folder, listing);
     this.#entries += listing.length;
     return listing.filter((entry) => matchesName(name, entry));
-  }
-}
-
-function list(folder: string): string[] {
-  try {
-    return readdirSync(folder || "/");
-  } catch {
-    return [];
   }
 }

@@ -77,7 +77,8 @@ function erasesDisk({ program, args }: Command): boolean {
   return (program === "zfs" || program === "zpool") && args[0] === "destroy";
 }
 
-const reachesOut = /\b(system|popen|subprocess|child_process|shell_exec|passthru|rmtree|rmSync|rm_rf?|remove_tree)\b/;
+const reachesOut =
+  /(?<!platform\.)\bsystem( ?\(| ["'$@])|\b(popen|subprocess|child_process|shell_exec|passthru|rmtree|rmSync|rm_rf?|remove_tree)\b/;
 
 function otherLanguage(command: Command): Verdict | false {
   const { program, args } = command;

@@ -1,6 +1,7 @@
 import { byName, names, parseArgs } from "./args.js";
 import type { Command, Launch } from "./command.js";
 import { readFind } from "./find.js";
+import { checkCopies } from "./limits.js";
 import { DEEP, UNKNOWN } from "./marks.js";
 
 type Reader = (command: Command) => readonly Launch[];
@@ -86,8 +87,13 @@ const xargs: Reader = ({ args, input }) => {
   if (operands.length === 0) return [];
   const source = has("-a", "--arg-file", "-d", "--delimiter") && !input?.includes(DEEP) ? UNKNOWN : input;
   const placeholder = value("-I", "-J") || (flags.has("-i") || has("--replace") ? value("--replace") || "{}" : "");
-  if (!placeholder) return [{ argv: [...operands, ...itemsOf(source, /[\s\0]+/)], keepsInput: false }];
-  return itemsOf(source, /[\n\0]/).map((item) => ({ argv: filled(operands, placeholder, item), keepsInput: false }));
+  // An unknown list is any number of paths, not one.
+  const items = itemsOf(source, placeholder ? /[\n\0]/ : /[\s\0]+/).map((item) =>
+    item === UNKNOWN ? `${item}/${DEEP}` : item,
+  );
+  if (!placeholder) return [{ argv: [...operands, ...items], keepsInput: false }];
+  checkCopies([operands.join(" ")], placeholder, items);
+  return items.map((item) => ({ argv: filled(operands, placeholder, item), keepsInput: false }));
 };
 
 const parallel: Reader = (command) => {
@@ -96,6 +102,7 @@ const parallel: Reader = (command) => {
   const template = (end < 0 ? operands : operands.slice(0, end)).join(" ");
   const items = itemsOf(end < 0 ? command.input : operands.slice(end + 1).join("\n"), /\n/);
   const script = template.includes("{}") ? template : `${template} {}`;
+  checkCopies([script], "{}", items);
   return items.map((item) => ({ script: script.split("{}").join(item) }));
 };
 

@@ -7,6 +7,8 @@ import { DEEP, firstMark } from "./marks.js";
 
 const takesText = names("echo printf : true false eval alias export");
 const searches = names("grep egrep fgrep rg ag ack");
+/** The first operand of these is code, in which `.key` is no file. */
+const takesProgram = names("jq yq sed awk gawk");
 /** A glob given to one of these shows no more than names. */
 const lists = names("ls du stat file wc test [ tree");
 
@@ -24,6 +26,11 @@ export function namedPaths(command: Command): string[] {
 function pathWords(command: Command): readonly string[] {
   const { program, args } = command;
   if (searches.has(program)) return searched(args);
+  if (takesProgram.has(program)) {
+    const { operands, value } = parseArgs(args, program === "sed" ? "-e -f --expression --file" : "-f -F");
+    const inFlag = value("-f", "--file") || value("-e", "--expression");
+    return [...operands.slice(inFlag ? 0 : 1), value("-f", "--file") ?? ""];
+  }
   if (program === "find") return readFind(args).found.map((path) => path.split(`/${DEEP}`, 1)[0] as string);
   if (program === "git") {
     const [subcommand, ...rest] = parseArgs(args, gitFlags, true).operands;

@@ -39,8 +39,15 @@ export function outputOf(command: Command, contentOf: (file: string) => string |
 }
 
 /** Some of the paths that `find` listed are still below the same folders. */
-function filtered({ args }: Command, input: string): string {
-  return input.includes(DEEP) && !parseArgs(args).has("-o", "-r", "-R", "-c") ? input : UNKNOWN;
+function filtered({ program, args }: Command, input: string): string {
+  if (!input.includes(DEEP)) return UNKNOWN;
+  if (!program.endsWith("grep")) return input;
+  if (parseArgs(args).has("-o", "-r", "-R", "-c", "-v")) return UNKNOWN;
+  // A search narrows a whole tree as a test of `find` does.
+  return `${input
+    .split("\n")
+    .filter((line) => line.includes(DEEP))
+    .join("\n")}\n`;
 }
 
 function echo(args: readonly string[]): string {
@@ -52,10 +59,11 @@ function printf(args: readonly string[]): string {
   const [format = "", ...values] = args[0] === "--" ? args.slice(1) : args;
   if (format === "-v") return "";
   if (/^%s(\\[n0]| )?$/.test(format)) return values.map((value) => value + decodeEscapes(format.slice(2))).join("");
+  let used = 0;
   const text = decodeEscapes(format).replace(/%(.)/gs, (_, kind: string) =>
-    kind === "s" ? (values.shift() ?? "") : kind === "%" ? "%" : UNKNOWN,
+    kind === "s" ? (values[used++] ?? "") : kind === "%" ? "%" : UNKNOWN,
   );
-  return values.length > 0 ? text + UNKNOWN : text;
+  return values.length > used ? text + UNKNOWN : text;
 }
 
 /** Whether `echo` decodes depends on the shell. A newline is assumed, and a character code is unknown. */

@@ -32,6 +32,9 @@ export class Pattern {
     for (const operand of operands) matched += Number(matchesGlob(this.#operands[matched] ?? "\0", operand));
     if (matched === this.#operands.length) return "yes";
     const differs = this.#operands.findIndex((word, at) => !matchesGlob(word, operands[at] ?? "\0"));
+    // With none of the pattern's other words in sight, an unknown first word is no reason to ask.
+    const rest = this.#operands.slice(differs + 1);
+    if (differs === 0 && !rest.every((word) => operands.some((operand) => matchesGlob(word, operand)))) return "no";
     return firstMark(operands[differs] ?? "") >= 0 ? "maybe" : "no";
   }
 

@@ -36,7 +36,7 @@ export function run(
 ): Scope {
   const [path] = argv;
   if (path === undefined) return scope;
-  shell.spend(argv.length + (streams.input?.length ?? 0) / 16);
+  shell.spend(argv.reduce((units, word) => units + 1 + word.length / 16, (streams.input?.length ?? 0) / 16));
   const program = path.slice(path.lastIndexOf("/") + 1).toLowerCase();
   const command: Command = { program, path, args: argv.slice(1), cwds: scope.cwds, input: streams.input };
   shell.listener.command(command);

@@ -11,15 +11,11 @@ import {
 } from "unbash";
 import type { Command, Listener } from "./command.js";
 import { Files } from "./files.js";
+import { maxDepth, maxLength, PastLimit } from "./limits.js";
 import { SPLIT, UNKNOWN } from "./marks.js";
 import { run, type Shell, type Streams } from "./run.js";
 import { assign, either, type Scope, settle, withArguments } from "./scope.js";
 import { type Expander, expandQuoted, expandText, expandWord, variable } from "./words.js";
-
-const maxLength = 16 * 1024 * 1024;
-const maxDepth = 200;
-
-class PastLimit extends Error {}
 
 /** Tells the listener of all that a script could start or redirect. It runs nothing. */
 export function walkScript(source: string, start: { cwd: string; home: string }, listener: Listener): void {

@@ -1,0 +1,51 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { createHooks } from "hookplane";
+import * as builtins from "hookplane/builtins";
+import { expect, test } from "vitest";
+import { catalog } from "../../src/builtins/catalog.js";
+import { common } from "../../src/builtins/shared/options.js";
+import { root } from "../support/environment.js";
+import { call, hooksWith } from "./support.js";
+
+const required: Record<string, object> = {
+  budget: { usd: 1 },
+  "rate-limit": { calls: 1 },
+  "output-schema": { schema: {} },
+  verifier: { judge: () => true },
+  fault: { error: "x" },
+};
+const camel = (name: string) => name.replace(/-(.)/g, (_, letter) => letter.toUpperCase());
+
+test("the catalog and the exports name the same built-ins", () => {
+  expect(Object.keys(catalog).map(camel).sort()).toEqual(Object.keys(builtins).sort());
+});
+
+test.each(Object.keys(catalog))("%s checks its options, can be used twice, and is documented", async (name) => {
+  const { create, options } = await catalog[name]!();
+  const given = { ...required[name], shadow: true, order: 1, timeoutMs: 100, agent: "a*" };
+  expect(() => createHooks().use(create(given), create({ ...given, name: "second" }))).not.toThrow();
+  expect(() => create({ ...given, typo: 1 })).toThrow(`${name}: there is no option "typo"`);
+  expect(() => create({ ...given, shadow: "yes" })).toThrow('"shadow" must be true or false');
+  const section = readFileSync(join(root, "docs/builtins.md"), "utf8").split(`\n## ${name}\n`)[1]?.split("\n## ")[0];
+  const own = Object.keys(options.entries).filter((key) => !(key in common));
+  expect(own.filter((key) => !section?.includes(`\`${key}\``))).toEqual([]);
+});
+
+test.each([
+  [() => builtins.budget({}), "give a limit"],
+  [() => builtins.budget({ usd: -1 }), '"usd" must be a number, 0 or more, not -1'],
+  [() => builtins.budget({ usd: 1, per: "run", window: "day" }), '"window" needs'],
+  [() => builtins.rateLimit({} as never), '"calls" is required'],
+  [() => builtins.verifier({ command: "npm test" as never }), "such as [npm, test]"],
+  [() => builtins.redact({ pii: ["ssn" as never] }), "one of email, phone, card"],
+  [() => builtins.fault({ rate: 0.5 }), 'give "error"'],
+  [() => createHooks().use(builtins.shellGuard as never), "add ()"],
+])("a mistake names its fix (%#)", (make, message) => {
+  expect(make).toThrow(expect.objectContaining({ code: "invalid_option", message: expect.stringContaining(message) }));
+});
+
+test("in shadow a built-in changes nothing", async () => {
+  const hooks = hooksWith([builtins.shellGuard({ shadow: true }), builtins.truncate({ shadow: true, maxChars: 1 })]);
+  expect(await call(hooks, "bash", { command: "git reset --hard" })).toMatchObject({ status: "ok", result: "done" });
+});
