@@ -41,4 +41,5 @@ export { createHooks } from "./core/hooks.js";
 export type { AnyRecord, DecisionRecord, EventRecord } from "./core/record.js";
 export { findSecrets } from "./core/secrets.js";
 export type { ApprovalRequest } from "./core/store.js";
+export { printable } from "./core/text.js";
 export { type OpenOptions, openHooks } from "./open.js";
