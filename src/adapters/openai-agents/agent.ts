@@ -40,6 +40,8 @@ export function instrument(agent: AnyAgent): void {
   });
   underHooks(agent, "model", (model) => (typeof model === "object" ? hookModel(model as Model) : model));
   underHooks(agent, "toolUseBehavior", (given, scope) => (given === "run_llm_again" ? given : gated(given, scope)));
+  underHooks(agent, "inputGuardrails", aside);
+  underHooks(agent, "outputGuardrails", aside);
   agent.on("agent_handoff", (_, next) => currentScope() && instrument(next));
   for (const next of agent.handoffs) instrument(next instanceof Agent ? next : next.agent);
 }
@@ -68,11 +70,16 @@ function underHooks<Key extends keyof AnyAgent>(
   });
 }
 
+/** A guardrail often runs an agent of its own, which must not be taken for this loop's next one. */
+function aside<T extends { execute(args: never): unknown }>(guardrails: T[], scope: Scope): T[] {
+  return guardrails.map((given) => ({ ...given, execute: (args: never) => scope.aside(() => given.execute(args)) }));
+}
+
 function beginTurn<T extends NonNullable<Scope["turn"]>["handoffs"]>(scope: Scope, agent: AnyAgent, handoffs: T): T {
   const own = ownHooks.get(agent);
   if (own && !scope.covers(own)) {
     throw scope.run.fail(
-      `The agent ${agent.name} has hooks of its own, which apply only when it is used as a tool. Wrap the Runner with them too.`,
+      `The agent ${agent.name} has hooks of its own, which a handoff does not bring along. Wrap the Runner with them too.`,
     );
   }
   scope.turn = { agent, handoffs, guarded: new Set() };

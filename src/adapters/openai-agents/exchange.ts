@@ -93,7 +93,7 @@ export class Exchange {
     const { run, lingering } = this.scope;
     if (item.type === "hosted_tool_call" && item.providerData?.type !== "mcp_approval_request") {
       const args = item.arguments ?? item.providerData?.action ?? item.providerData?.arguments;
-      this.agent.hostedTool({ tool: item.name, callId: item.id, args, result: item.output });
+      this.agent.hostedTool({ tool: item.name.replace(/_call$/, ""), callId: item.id, args, result: item.output });
     } else if (item.type === "computer_call") {
       const span = await this.agent.startTool({ tool: "computer", ...callOf(item) });
       if (span.outcome || span.argsChanged) {
@@ -137,6 +137,8 @@ export class Exchange {
       return output;
     }
     const message = await this.scope.stop(draft);
+    // Without text the SDK calls the model again, or takes an error handler's output.
+    this.scope.accepted &&= text !== undefined;
     return message === undefined ? output : [...output, sendBack(message)];
   }
 }

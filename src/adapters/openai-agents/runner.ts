@@ -10,7 +10,8 @@ import {
 } from "@openai/agents";
 import type { Hooks } from "../../core/api.js";
 import { enter } from "../../core/enter.js";
-import { define, instrument } from "./agent.js";
+import { combineHooks } from "../../core/hooks.js";
+import { define, instrument, ownHooks } from "./agent.js";
 import { hookConfig } from "./model.js";
 import { type AnyAgent, framework, Scope } from "./scope.js";
 import { endAfter } from "./streamed.js";
@@ -27,7 +28,8 @@ export function wrapRunner(bare: Runner, hooks: Hooks): Runner {
   const twin: Runner = Object.setPrototypeOf(new Runner(), Object.getPrototypeOf(bare));
   Object.assign(twin, bare, { config: hookConfig(bare.config) });
   const runBare = bare.run.bind(twin) as RunBare;
-  const run: RunBare = (agent, input, options) => runUnderHooks(runBare, twin, hooks, agent, input, options);
+  const run: RunBare = (agent, input, options) =>
+    runUnderHooks(runBare, twin, combineHooks(hooks, ownHooks.get(agent) ?? hooks), agent, input, options);
   define(twin, { run } as Partial<Runner>);
   return twin;
 }
@@ -87,8 +89,7 @@ async function finish(scope: Scope, result: Result): Promise<Result> {
     }
     const output = result.finalOutput;
     // An error handler's output has not met the stop gate, and the loop that could go on is over.
-    const judged = scope.accepted && isDeepStrictEqual(scope.accepted.output, output);
-    const message = judged ? undefined : await scope.stop(output);
+    const message = scope.accepted ? undefined : await scope.stop(output);
     if (message !== undefined) throw run.fail(`The agent cannot be sent back after an error handler. ${message}`);
     await scope.end({ output });
     return result;

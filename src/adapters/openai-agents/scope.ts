@@ -34,8 +34,8 @@ export class Scope {
   turn: Turn | undefined;
   /** The agent that an admitted handoff is about to reach. */
   movingTo: string | undefined;
-  /** Set once the stop gate has let an output pass. */
-  accepted: { output: unknown } | undefined;
+  /** Whether the stop gate has let the latest output pass. */
+  accepted = false;
   /** A stop gate's message that is not in the history, because a tool's result was the draft. */
   reminder: string | undefined;
   /** Calls that did not run, whose refusal must not become the final output. */
@@ -54,8 +54,9 @@ export class Scope {
 
   /** Whether every one of these hooks applies here. */
   covers(hooks: Hooks): boolean {
-    const inForce = (this.run as Frame).view.hooks;
-    return hooks === this.hooks || setupOf(hooks).view.hooks.every((hook) => inForce.includes(hook));
+    return (
+      hooks === this.hooks || setupOf(hooks).view.hooks.every((hook) => (this.run as Frame).view.hooks.includes(hook))
+    );
   }
 
   /** The running agent's span. A resumed loop shows which agent that is only when it acts. */
@@ -82,10 +83,15 @@ export class Scope {
     return this.agentSpan(agent, input);
   }
 
+  /** Runs the user's code as part of the run, but outside this scope. */
+  aside<T>(fn: () => T): T {
+    return this.#span ? this.#span.within(fn) : fn();
+  }
+
   /** Gives the message to go on with, if the stop gate sends the agent back. */
   async stop(output: unknown): Promise<string | undefined> {
     const again = await this.#span?.stop({ output });
-    this.accepted = again ? undefined : { output };
+    this.accepted = again === undefined;
     return again?.message;
   }
 

@@ -102,6 +102,10 @@ export const endings: Scenario[] = [
       const p = await t.play({ ...pausing, approval: "reject" });
       p.finished();
       p.ran(["lookup", { id: "17" }]);
+      assert.ok(
+        p.of("run_end").some((e) => e.status === "paused"),
+        "No run is recorded as paused.",
+      );
       const succeeded = p.of("tool_end").some((e) => e.tool === "refund" && e.status === "ok");
       assert.ok(!succeeded, "The record says that the refused tool succeeded.");
     },

@@ -70,7 +70,7 @@ export const faults: Scenario[] = [
       const p = await t.play({ script: [callLookup, done], hooks: [probe] }).finally(release);
       p.finished();
       if (t.native) assert.ok(p.outcome.ms < 1500, "The run waited for the hook.");
-      else same(probe.failedHooks, [], "Hooks that timed out");
+      else same([probe.of("tool_end").length, probe.failedHooks], [1, []], "Calls seen, and hooks that timed out");
     },
   },
 ];

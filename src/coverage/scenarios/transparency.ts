@@ -28,6 +28,7 @@ async function playBoth(t: Trial, given: Case): Promise<Played> {
     "The caller's result": ({ result }) => result,
   };
   for (const [what, view] of Object.entries(views)) same(steady(view(hooked)), steady(view(bare)), what);
+  assert.ok(hooked.of("llm_end").length > 0, "The hooks saw no model call.");
   return hooked;
 }
 
