@@ -1,0 +1,12 @@
+import * as mcp from "@ai-sdk/mcp";
+import * as openai from "@ai-sdk/openai";
+import * as ai from "ai";
+import * as ai6 from "ai-v6";
+import * as mcp6 from "ai-v6-mcp";
+import * as openai6 from "ai-v6-openai";
+import type { AiPackages } from "../../src/coverage/drivers/ai-driver.js";
+
+export const versions: [string, AiPackages][] = [
+  ["ai 6", { ai: ai6, openai: openai6, mcp: mcp6 } as unknown as AiPackages],
+  ["ai 7", { ai, openai, mcp }],
+];
