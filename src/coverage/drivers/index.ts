@@ -4,5 +4,25 @@ import type { DriverEntry } from "../driver.js";
 export const drivers: readonly DriverEntry[] = [
   // One entry for each framework, in the order of the table.
   { name: "openai-agents", package: "@openai/agents", needs: ["zod"], load: () => import("./openai-agents.js") },
+  {
+    name: "langchain",
+    package: "langchain",
+    needs: ["@langchain/langgraph", "@langchain/openai", "@langchain/mcp-adapters", "zod"],
+    load: () => import("./langchain.js"),
+  },
+  {
+    name: "langgraph",
+    package: "@langchain/langgraph",
+    needs: ["@langchain/openai", "@langchain/mcp-adapters", "zod"],
+    load: () => import("./langgraph.js"),
+  },
   { name: "adk", package: "@google/adk", needs: ["zod"], load: () => import("./adk.js") },
+  { name: "ai", package: "ai", needs: ["@ai-sdk/openai", "@ai-sdk/mcp", "zod"], load: () => import("./ai.js") },
+  {
+    name: "flue",
+    package: "@flue/runtime",
+    needs: ["@earendil-works/pi-ai"],
+    node: 22,
+    load: () => import("./flue.js"),
+  },
 ];

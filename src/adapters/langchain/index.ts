@@ -1,0 +1,73 @@
+import type { RunnableConfig } from "@langchain/core/runnables";
+import type { Hooks } from "../../core/api.js";
+import { HookplaneError } from "../../core/errors.js";
+import { derive } from "../shared/derive.js";
+import { guardGraph } from "../shared/pregel/graph.js";
+import { guardModelsIn } from "../shared/pregel/model.js";
+import { type Graph, type GraphNode, isGraph, type Step } from "../shared/pregel/types.js";
+import { wrapOnce } from "../shared/wrap-once.js";
+
+export { guardModel } from "../shared/pregel/model.js";
+export { guardTools } from "../shared/pregel/tool.js";
+
+interface Agent {
+  readonly options: { middleware?: readonly object[] };
+  readonly graph: Graph;
+  withConfig(config: RunnableConfig): Agent;
+}
+
+/**
+ * Applies hooks to the result of `createAgent`. The agent itself stays as it was: use what this
+ * returns, and its `graph` where LangGraph wants a subgraph.
+ *
+ * @example
+ * const agent = withHooks(createAgent({ model, tools }), hooks);
+ */
+export function withHooks<T extends { readonly options: object; readonly graph: object }>(target: T, hooks: Hooks): T {
+  const { options, graph, withConfig } = Object(target) as Partial<Agent>;
+  if (!options || !isGraph(graph) || !withConfig) {
+    throw new HookplaneError(
+      "invalid_target",
+      'withHooks from "hookplane/langchain" takes the result of createAgent. For a compiled graph or createReactAgent, import it from "hookplane/langgraph".',
+    );
+  }
+  return wrapOnce(target, hooks, (bare, all) => guardAgent(bare as unknown as Agent, all) as unknown as T);
+}
+
+/** An agent keeps its graph to itself, so a copy of the agent is made, and that copy's graph is guarded. */
+function guardAgent(agent: Agent, hooks: Hooks): Agent {
+  const copy = agent.withConfig({});
+  const modelNode = guardedModelNode(agent);
+  const { nodes } = keepStorage(copy, agent).graph;
+  copy.graph.nodes = { ...nodes, model_request: derive(nodes.model_request as GraphNode, { bound: modelNode }) };
+  guardGraph(copy.graph.withConfig({}), hooks, "langchain", copy.graph);
+  const withConfig = (config: RunnableConfig) => withHooks(keepStorage(agent.withConfig(config), copy), hooks);
+  return Object.defineProperty(copy, "withConfig", { value: withConfig });
+}
+
+/** A checkpointer or store that was assigned after `createAgent` is not among its options. */
+function keepStorage(agent: Agent, from: Agent): Agent {
+  Object.assign(agent.graph, { checkpointer: from.graph.checkpointer, store: from.graph.store });
+  return agent;
+}
+
+/**
+ * The model node of an agent that has one more middleware, the innermost, so that it gets whichever
+ * model the others chose. Only the node is taken: middleware changes how an agent reads its state.
+ */
+function guardedModelNode(agent: Agent): Step {
+  const hookplane = {
+    name: "hookplane",
+    wrapModelCall: (request: { model: object }, handler: (request: object) => unknown) => {
+      return handler({ ...request, model: guardModelsIn(request.model) });
+    },
+  };
+  const Same = agent.constructor as new (options: Agent["options"]) => Agent;
+  const middleware = [...(agent.options.middleware ?? []), hookplane];
+  const node = new Same({ ...agent.options, middleware }).graph.nodes.model_request;
+  if (node) return node.bound;
+  throw new HookplaneError(
+    "unsupported",
+    "This version of langchain builds its agents in a way that hooks cannot guard. Install langchain@^1.6.7.",
+  );
+}

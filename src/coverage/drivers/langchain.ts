@@ -1,0 +1,67 @@
+import { AIMessage, HumanMessage, ToolMessage } from "@langchain/core/messages";
+import { type AgentMiddleware, createAgent, createMiddleware, humanInTheLoopMiddleware } from "langchain";
+import { withHooks } from "../../adapters/langchain/index.js";
+import type { NativeRule } from "../driver.js";
+import type { Stage } from "../driver-kit.js";
+import { pregelDriver, type Runnable } from "./pregel-kit.js";
+
+type Agent = Runnable & { options: object; graph: object };
+
+export default pregelDriver<Agent>({
+  name: "langchain",
+  build({ name, instructions, model, tools, checkpointer }, scene) {
+    const middleware: AgentMiddleware[] = [];
+    const asking = scene?.agent.tools.filter((tool) => tool.needsApproval) ?? [];
+    if (asking.length > 0) {
+      const interruptOn = Object.fromEntries(asking.map((tool) => [tool.name, true]));
+      middleware.push(humanInTheLoopMiddleware({ interruptOn }) as AgentMiddleware);
+    }
+    if (scene?.stage.spec.native) middleware.push(nativeMiddleware(scene.stage, scene.stage.spec.native));
+    return createAgent({ name, systemPrompt: instructions, model, tools, checkpointer, middleware }) as Agent;
+  },
+  withHooks,
+  graphOf: (agent) => agent.graph,
+  resume: (approved) => ({ decisions: [{ type: approved ? "approve" : "reject" }] }),
+});
+
+function nativeMiddleware(stage: Stage, rule: NativeRule): AgentMiddleware {
+  const note = stage.nativeEvents.push.bind(stage.nativeEvents);
+  let blocked = false;
+  return createMiddleware({
+    name: "native",
+    beforeAgent() {
+      note({ type: "agent_start" });
+      if (rule.do === "deny_run") throw new Error(rule.reason);
+    },
+    afterAgent: {
+      canJumpTo: ["model"],
+      hook() {
+        note({ type: "agent_end" }, { type: "stop" });
+        if (rule.do !== "block_stop" || blocked) return;
+        blocked = true;
+        return { messages: [new HumanMessage(rule.message)], jumpTo: "model" };
+      },
+    },
+    async wrapModelCall(request, handler) {
+      note({ type: "llm_start" });
+      if (rule.do === "respond_model") return new AIMessage(rule.text);
+      const systemPrompt = rule.do === "inject" ? `${request.systemPrompt}\n\n${rule.text}` : request.systemPrompt;
+      const reply = await handler({ ...request, systemPrompt });
+      note({ type: "llm_end", usage: reply.usage_metadata !== undefined, latency: false });
+      return rule.do === "rewrite_reply" ? new AIMessage(rule.text) : reply;
+    },
+    async wrapToolCall(request, handler) {
+      const { toolCall } = request;
+      const answer = (content: string) => new ToolMessage({ content, tool_call_id: toolCall.id ?? "" });
+      const own = "tool" in rule && rule.tool === toolCall.name ? rule : undefined;
+      note({ type: "tool_start" });
+      if (own?.do === "deny_tool") return answer(own.reason);
+      if (own?.do === "respond_tool") return answer(own.result);
+      if (rule.do === "deny_handoff" && toolCall.name.startsWith("transfer_to_")) return answer(rule.reason);
+      const args = own?.do === "rewrite_args" ? own.args : toolCall.args;
+      const result = await handler({ ...request, toolCall: { ...toolCall, args } });
+      await stage.logToolEnd();
+      return own?.do === "rewrite_result" ? answer(own.result) : result;
+    },
+  });
+}

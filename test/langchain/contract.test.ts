@@ -1,0 +1,4 @@
+import driver from "../../src/coverage/drivers/langchain.js";
+import { contract } from "../contract/contract.js";
+
+contract(driver);
