@@ -62,7 +62,8 @@ function isChange(decision: string): boolean {
 
 function wrongDetail({ expect, reason, gives = {} }: PolicyTest, result: TestResult): string | undefined {
   const said = expect === "inject" ? result.injected.join("\n") : (result.reason ?? "");
-  if (reason !== undefined && !said.includes(reason)) return `Expected "${reason}" in the text, but it is "${said}".`;
+  if (reason !== undefined && !said.normalize().includes(reason.normalize()))
+    return `Expected "${reason}" in the text, but it is "${said}".`;
   for (const [path, wanted] of Object.entries(gives)) {
     const found = readPath({ ...result.event, ...result.answer }, path.split("."));
     if (equal(found, wanted)) continue;

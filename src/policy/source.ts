@@ -46,7 +46,7 @@ export class Source {
   #budget = 4 * limits.bytes;
 
   constructor(text: string) {
-    this.#text = text.replace(/^\uFEFF/, "");
+    this.#text = text.replace(/^\uFEFF/, "").replace(/\r\n?/g, "\n");
     try {
       this.value = this.#parse();
     } catch (error) {
@@ -106,8 +106,12 @@ export class Source {
       if (isScalar(contents) && contents.source === "") continue;
       this.#spoil(range[0], "A policy is one YAML document. Remove this --- and join the lists of hooks.");
     }
-    for (const error of first?.errors ?? []) this.#explain(error);
-    if (first?.errors.length) return undefined;
+    const errors = first?.errors ?? [];
+    // One tab upsets the lines around it, which the library then blames instead.
+    const tab = errors.length > 0 ? this.#text.search(/^ *\t/m) : -1;
+    if (tab >= 0) this.#spoil(tab, "Indent with spaces: YAML does not allow tabs.");
+    else for (const error of errors) this.#explain(error);
+    if (errors.length > 0) return undefined;
     this.#root = first?.contents ?? null;
     return this.#convert(this.#root, 0, false);
   }
@@ -121,7 +125,7 @@ export class Source {
     const tag = line.search(/(?<=: {1,8})!/);
     if (tag >= 0) this.#spoil(start + tag, bang);
     else if (/(?<=: {1,8})\{\{/.test(line)) this.#spoil(start + line.indexOf("{{"), braces);
-    else if (code === "TAB_AS_INDENT") this.#spoil(offset, "Indent with spaces: YAML does not allow tabs.");
+    else if (/[:-]\u00a0/.test(line)) this.#spoil(offset, "This line has a no-break space. Type a plain one.");
     else
       this.#spoil(
         offset,
