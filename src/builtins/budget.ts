@@ -83,8 +83,13 @@ function judge(e: Call, ctx: Context, options: Options): Verdict | Promise<Verdi
   return ctx.totals({ tag: per, window }).then((totals) => compare(spentOf(totals, options), totals, options));
 }
 
-function spentOf(totals: Totals, { tool }: Options): Spent {
-  const { costUsd, tokens, unpricedCalls, unmeteredCalls } = totals;
+const unread = { costUsd: 0, tokens: 0, unpricedCalls: 0, unmeteredCalls: 0 };
+
+/** A limit on calls alone reads no usage, so that a replay can decide it on a trace that has none. */
+function spentOf(totals: Totals, options: Options): Spent {
+  const { tool } = options;
+  const metered = options.usd !== undefined || options.tokens !== undefined;
+  const { costUsd, tokens, unpricedCalls, unmeteredCalls } = metered ? totals : unread;
   return { costUsd, tokens, unpricedCalls, unmeteredCalls, calls: tool ? totals.count(tool) : totals.modelCalls };
 }
 
