@@ -120,6 +120,7 @@ function spread(ms: Percentiles | undefined): string {
 }
 
 function tally(counts: Record<string, number> = {}): string {
-  const parts = Object.entries(counts).map(([kind, count]) => `${plain(kind)} ${formatCount(count)}`);
+  const made = Object.entries(counts).filter(([kind]) => kind !== "error");
+  const parts = made.map(([kind, count]) => `${plain(kind)} ${formatCount(count)}`);
   return parts.join(", ") || "-";
 }

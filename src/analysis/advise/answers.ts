@@ -1,4 +1,5 @@
 import {
+  asText,
   type Detector,
   describeReply,
   entry,
@@ -57,7 +58,7 @@ export class DerivedAnswers implements Detector {
     const { agent, messages, instructions = "" } = call.request;
     const last = toolResults(messages).at(-1);
     const after = last?.at === messages.length - 1 ? last.tool : undefined;
-    const opening = instructions.slice(0, openingLength);
+    const opening = asText(instructions).slice(0, openingLength);
     entry(this.#steps, JSON.stringify([agent, after, opening]), () => new Step(agent, after, call.reply)).add(call);
   }
 

@@ -29,6 +29,7 @@ export function sourcesOf({ request: { messages, instructions } }: ModelCall): S
 function withJson({ name, value }: Source): Source[] {
   if (typeof value !== "string") return [{ name, value }];
   const found = findJson(value).filter((json) => typeof json.value === "object" && json.value !== null);
+  if (found.length === 0) return [{ name, value }];
   const inner = found.map((json, at) => ({ name: at === 0 ? name : `${name}#${at + 1}`, value: json.value }));
   return found[0]?.text === value.trim() ? inner : [{ name: `${name} text`, value }, ...inner];
 }

@@ -37,6 +37,8 @@ export interface ImportResult {
   added: number;
 }
 
+/** A list of lists of messages, under `data`. */
+const deepestList = 3;
 const noTrace =
   "This is not OpenAI chat messages, a Claude Code transcript, an OTLP or Jaeger trace, or a Hookplane export.";
 
@@ -118,10 +120,10 @@ class Import {
     }
   }
 
-  async #take(value: unknown, file: FileState): Promise<void> {
+  async #take(value: unknown, file: FileState, depth = 0): Promise<void> {
     const list = isFields(value) && Array.isArray(value.data) && !isConversation(value) ? value.data : value;
-    if (Array.isArray(list)) {
-      for (const item of list) await this.#attempt(file.place, () => this.#take(item, file));
+    if (Array.isArray(list) && depth < deepestList) {
+      for (const item of list) await this.#attempt(file.place, () => this.#take(item, file, depth + 1));
       return this.#endConversation(file);
     }
     // A collector's file exporter writes its other signals between the traces.

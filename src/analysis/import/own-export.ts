@@ -7,7 +7,10 @@ import { pagesOf } from "../history.js";
 import { type Fields, unreadable } from "./shape.js";
 
 const id = v.pipe(v.string(), v.nonEmpty());
+const name = v.optional(v.string());
 const count = v.optional(v.pipe(v.number(), v.finite()));
+/** A payload past the size limit is on record as its start, length and hash. */
+const orCut = (whole: v.GenericSchema) => v.union([whole, v.object({ truncated: v.literal(true) })]);
 
 /** What the store and the commands rely on. The other fields pass through. */
 const schema = v.object({
@@ -15,17 +18,30 @@ const schema = v.object({
   sessionId: v.string(),
   runId: v.string(),
   spanId: id,
+  parentSpanId: name,
+  framework: v.string(),
   seq: v.number(),
   time: v.number(),
   agent: v.string(),
   tags: v.record(v.string(), v.string()),
   decisions: v.array(v.object({ hook: v.string(), decision: v.string() })),
   hookMs: v.optional(v.record(v.string(), v.number())),
-  tool: v.optional(v.string()),
-  model: v.optional(v.string()),
-  status: v.optional(v.string()),
+  originals: v.optional(v.record(v.string(), v.object({}))),
+  tool: name,
+  provider: name,
+  model: name,
+  responseModel: name,
+  from: name,
+  to: name,
+  hook: name,
+  resumedFrom: name,
+  status: name,
+  durationMs: count,
   usage: v.optional(v.object({ inputTokens: count, outputTokens: count })),
   costUsd: count,
+  instructions: v.optional(orCut(v.string())),
+  messages: v.optional(v.array(orCut(v.object({ parts: v.array(v.object({ type: v.string() })) })))),
+  toolCalls: v.optional(orCut(v.array(v.object({ tool: v.string() })))),
   chain: v.optional(v.object({ n: v.number(), prev: id, hash: id })),
 });
 

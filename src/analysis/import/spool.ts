@@ -21,9 +21,13 @@ export class Spool<Value> {
 
   /** The oldest group first, each with its values in the order in which they were added. */
   *groups(): Generator<[string, Value[]]> {
-    const names = this.#database.prepare("SELECT name FROM items GROUP BY name ORDER BY min(time), min(rowid)");
+    // Not `iterate`: the fallback driver can collect a statement while its iterator is in use.
+    this.#database.exec("CREATE TABLE names AS SELECT name FROM items GROUP BY name ORDER BY min(time), min(rowid)");
+    const names = this.#database.prepare("SELECT name FROM names WHERE rowid = ?");
     const bodies = this.#database.prepare("SELECT body FROM items WHERE name = ? ORDER BY rowid");
-    for (const { name = null } of names.iterate()) {
+    for (let row = 1; ; row++) {
+      const name = names.get(row)?.name;
+      if (name === undefined) return;
       yield [JSON.parse(String(name)), bodies.all(name).map(({ body }) => JSON.parse(String(body)))];
     }
   }
