@@ -49,6 +49,15 @@ describe("log", () => {
     expect(statSync(file).mode & 0o777).toBe(0o600);
   });
 
+  test("in a replay it writes nothing", () => {
+    const logger = vi.fn();
+    const observeOnce = (replaying: boolean) =>
+      log({ logger })({ observe: (_: never, __: never, handler: any) => handler({}, { replaying }) } as never);
+    observeOnce(true);
+    observeOnce(false);
+    expect(logger).toHaveBeenCalledTimes(1);
+  });
+
   test("a logger gets the lines, and one that throws harms no run", async () => {
     const [logger, onHookError] = [{ info: vi.fn() }, vi.fn()];
     const broken = log({ name: "broken", logger: () => Promise.reject(new Error("full")) });

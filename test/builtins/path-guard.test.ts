@@ -121,6 +121,12 @@ test.each([
   'rm "$FILE"',
 ])("a shell may run %j", async (command) => expect(await project().decide(command)).toBe("allow"));
 
+test("a link is still followed among thousands of other words", async () => {
+  const words = Array.from({ length: 3000 }, (_, n) => `file${n}`).join(" ");
+  const { decide } = project();
+  expect([await decide(`cat ${words}`), await decide(`cat ${words} innocent`)]).toEqual(["allow", "deny"]);
+});
+
 test("a tool that deletes or moves may not take a protected file along", async () => {
   const { decide } = project();
   expect(await decide({ path: ".claude" }, "list_directory")).toBe("allow");

@@ -67,6 +67,7 @@ test("links, roots and files outside are judged as they are on disk", async () =
   expect(await inside(`rm -rf ${folder}/other`)).toBe("deny");
   expect(await inside("rm -rf ../cache/a")).toBe("allow");
   expect(await inside("echo x > ../other/notes")).toBe("ask");
+  expect(await inside("sed -i d ../other/notes")).toBe("ask");
   expect(await inside("echo x >> ../other/notes; echo x > ../other/new")).toBe("allow");
 });
 

@@ -46,7 +46,7 @@ const copy: Reader = (args) => {
 
 const move: Reader = (args) => {
   const { sources, effects } = placed(parseArgs(args, copyFlags), true);
-  return [...each("move", sources, true), ...effects];
+  return [...each(args.includes("/dev/null") ? "delete" : "move", sources, true), ...effects];
 };
 
 const rsync: Reader = (args) => {
@@ -67,7 +67,7 @@ const permissions: Reader = (args) => {
 
 const inPlace: Reader = (args) => {
   const { operands, has } = parseArgs(args, "-e -f --expression --file");
-  return has("-i", "--in-place") ? each("change", operands.slice(has("-e", "-f", "--expression") ? 0 : 1)) : [];
+  return has("-i", "--in-place") ? each("overwrite", operands.slice(has("-e", "-f", "--expression") ? 0 : 1)) : [];
 };
 
 const git: Reader = (args) => {

@@ -54,6 +54,7 @@ const gitRules = byName<GitRule>({
   reflog: ({ operands: [action] }) =>
     (action === "expire" || action === "delete") && question("This erases the log that lost commits are found by."),
   gc: ({ value }) => /^(now|all)$/.test(value("--prune") ?? "") && question("This deletes unreachable commits now."),
+  "update-ref": ({ has }) => has("-d") && question("This deletes a branch or a tag, merged or not."),
   "filter-branch filter-repo": () => question("This rewrites the repository's whole history."),
 });
 

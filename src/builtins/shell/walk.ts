@@ -200,7 +200,11 @@ class Walk implements Shell, Expander {
       argv.push(`${item.name}=${value}`);
       if (argv[0] !== "alias") after = assign(after, item.name, value);
     }
-    return this.#redirected(node.redirects, scope, streams, (inner) => run(argv, after, inner, this, env));
+    return this.#redirected(node.redirects, scope, streams, (inner) => {
+      // With no program, `exec` redirects the shell itself.
+      if (argv.length === 1 && argv[0] === "exec") streams.input = inner.input;
+      return run(argv, after, inner, this, env);
+    });
   }
 
   #valueOf({ name, value, index, append }: Assignment, scope: Scope): string {
