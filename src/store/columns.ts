@@ -31,6 +31,7 @@ export type RecordRow = ReturnType<typeof recordColumns> & {
 };
 
 const neverRan = new Set(["denied", "pending", "answered"]);
+const replied = new Set(["ok", "withheld"]);
 
 /** Whole numbers, which both databases list much faster than fractions. */
 function microseconds(ms: unknown): number | null {
@@ -43,6 +44,8 @@ export function callColumns(record: AnyRecord) {
   if (record.type !== "llm_end" && record.type !== "tool_end") return undefined;
   const ran = !neverRan.has(record.status);
   const modelCall = record.type === "llm_end" && ran ? record : undefined;
+  // As in the sums of `run_end`: a call that ended with no reply and no usage has nothing to price.
+  const metered = modelCall !== undefined && (replied.has(modelCall.status) || Boolean(modelCall.usage));
   return {
     time: finite(record.time) ?? 0,
     session_id: toText(record.sessionId),
@@ -51,6 +54,7 @@ export function callColumns(record: AnyRecord) {
     model: record.type === "llm_end" ? toText(record.model ?? "") : null,
     tool: record.type === "tool_end" ? toText(record.tool ?? "") : null,
     model_call: Number(modelCall !== undefined),
+    unpriced: Number(metered && finite(modelCall.costUsd) === null),
     failed: Number(record.status === "error"),
     denied: Number(record.status === "denied" || record.status === "withheld"),
     duration_us: ran ? microseconds(record.durationMs) : null,

@@ -19,11 +19,15 @@ async function connect(location: StoreLocation, options: Parameters<typeof openS
     const { openPostgres } = await import("./postgres.js");
     return openPostgres(location, options.timeoutMs);
   }
-  // The rest is not shown, since it may hold a password.
-  const scheme = /^([a-z][a-z\d+.-]+):\/\//i.exec(location)?.[1];
-  if (scheme || location === "") {
-    const given = scheme ? `a ${scheme}:// URL` : "empty";
-    throw new HookplaneError("store", `The store's location is ${given}. Give a file's path or a postgres:// URL.`);
+  // Either would make a file that nobody meant, and a URL's password would be in its name. By now it
+  // may have been resolved as a path.
+  const scheme = /(?:^|[\\/])([a-z][a-z\d+.-]+):[\\/]/i.exec(location)?.[1];
+  if (scheme) {
+    const fix = "Give a file's path or a postgres:// URL.";
+    throw new HookplaneError("store", `The store's location is a ${scheme}:// URL. ${fix}`);
+  }
+  if (location.endsWith(":memory:")) {
+    throw new HookplaneError("store", "A store is a file. To keep state in memory, give openHooks store: false.");
   }
   const database = openSqlite(resolve(location), options);
   if (!database) throw missing(resolve(location));

@@ -1,4 +1,5 @@
 import { type AnyRecord, recordVersion } from "../core/record.js";
+import { callKey, sessionScope } from "../core/scopes.js";
 import type { Change, Commit } from "../core/store.js";
 import type { Transaction } from "./appender.js";
 import type { RecordRow } from "./columns.js";
@@ -29,7 +30,7 @@ async function ledgerChanges(sql: Sql, starts: readonly AnyRecord[]): Promise<Ch
   const changes: Change[] = [];
   for (const { type, sessionId, spanId } of starts) {
     if (type !== "tool_start") continue;
-    const [scope, key] = [`session/${sessionId}`, `call/${spanId}`];
+    const [scope, key] = [sessionScope(sessionId), callKey(spanId)];
     const [row] = await sql.find<{ value: string | null }>("state", "value", [[toKey(scope), toKey(key)]]);
     const call = JSON.parse(row?.value ?? "null");
     if (call?.status === "running") changes.push({ scope, key, set: JSON.stringify({ ...call, status: "unknown" }) });

@@ -13,7 +13,7 @@ interface Group {
   calls: number;
   tools: number;
   models: number;
-  priced: number;
+  unpriced: number;
   errors: number;
   denials: number;
   input: number | null;
@@ -38,7 +38,7 @@ function sumCalls(sql: Sql, query: ReportQuery): Promise<Group[]> {
     sql.dialect === "sqlite" ? `group_concat(${column})` : `string_agg(${column}::text, ',')`;
   return sql.all<Group>(
     `SELECT ${groupKey(sql, query.by)} AS key, count(*) AS calls, count(tool) AS tools, sum(model_call) AS models,
-       count(cost_usd) AS priced, sum(failed) AS errors, sum(denied) AS denials, sum(input_tokens) AS input,
+       sum(unpriced) AS unpriced, sum(failed) AS errors, sum(denied) AS denials, sum(input_tokens) AS input,
        sum(output_tokens) AS output, sum(cost_usd) AS cost,
        ${list("duration_us")} AS latency, ${list("first_token_us")} AS first_token
      FROM hookplane_calls WHERE ${clause} GROUP BY 1`,
@@ -62,16 +62,15 @@ function known<T extends object>(fields: T): T {
 }
 
 function figures(groups: readonly Group[]): Omit<ReportTotals, "sessions" | "runs"> {
-  const sum = (name: "models" | "tools" | "priced" | "input" | "output" | "cost") =>
+  const sum = (name: "models" | "tools" | "unpriced" | "input" | "output" | "cost") =>
     groups.reduce<number | undefined>((total, group) => sumKnown(total, group[name]), undefined);
-  const modelCalls = sum("models") ?? 0;
   return known({
-    modelCalls,
+    modelCalls: sum("models") ?? 0,
     toolCalls: sum("tools") ?? 0,
     inputTokens: sum("input"),
     outputTokens: sum("output"),
     costUsd: sum("cost"),
-    unpricedCalls: modelCalls - (sum("priced") ?? 0),
+    unpricedCalls: sum("unpriced") ?? 0,
   });
 }
 

@@ -114,7 +114,7 @@ export class RunTally {
       run.inputTokens = sumKnown(run.inputTokens, call.input_tokens);
       run.outputTokens = sumKnown(run.outputTokens, call.output_tokens);
       run.costUsd = sumKnown(run.costUsd, call.cost_usd);
-      if (call.cost_usd === null) run.unpricedCalls++;
+      run.unpricedCalls += call.unpriced;
     }
   }
 

@@ -43,7 +43,7 @@ CREATE INDEX hookplane_records_session ON hookplane_records (session_id, positio
 
 CREATE TABLE hookplane_calls (
   position ${integer} PRIMARY KEY, time ${real}, session_id ${text}, agent ${text}, tags ${text},
-  model ${text}, tool ${text}, model_call ${integer}, failed ${integer}, denied ${integer},
+  model ${text}, tool ${text}, model_call ${integer}, unpriced ${integer}, failed ${integer}, denied ${integer},
   duration_us ${integer}, first_token_us ${integer}, input_tokens ${real}, output_tokens ${real}, cost_usd ${real});
 CREATE INDEX hookplane_calls_time ON hookplane_calls (time);
 

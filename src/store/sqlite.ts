@@ -29,12 +29,12 @@ export function loadDriver(): typeof DatabaseSync {
 class Connection implements Sql {
   readonly dialect = "sqlite";
   readonly #statements = new Map<string, StatementSync>();
-  readonly database: DatabaseSync;
+  readonly #database: DatabaseSync;
   /** A scan lets the event loop turn between its statements. */
   readonly #yields: boolean;
 
   constructor(path: string, readOnly: boolean, yields = false) {
-    this.database = new (loadDriver())(path, { readOnly });
+    this.#database = new (loadDriver())(path, { readOnly });
     this.#yields = yields;
   }
 
@@ -43,7 +43,7 @@ class Connection implements Sql {
     if (!statement) {
       // Filters combine into many statements, and a server must not keep them all.
       if (this.#statements.size >= 200) this.#statements.clear();
-      statement = this.database.prepare(text);
+      statement = this.#database.prepare(text);
       this.#statements.set(text, statement);
     }
     return statement;
@@ -71,24 +71,42 @@ class Connection implements Sql {
   }
 
   async script(statements: string): Promise<void> {
-    this.database.exec(statements);
+    this.#database.exec(statements);
+  }
+
+  close(): void {
+    this.#statements.clear();
+    this.#database.close();
   }
 
   async transact<T>(access: Access, work: (sql: Sql) => Promise<T>): Promise<T> {
     if (access === "statement") return work(this);
-    this.database.exec(access === "write" ? "BEGIN IMMEDIATE" : "BEGIN");
+    this.#database.exec(access === "write" ? "BEGIN IMMEDIATE" : "BEGIN");
     try {
       const result = await work(this);
-      this.database.exec("COMMIT");
+      this.#database.exec("COMMIT");
       return result;
     } finally {
-      if (this.database.isTransaction) this.database.exec("ROLLBACK");
+      if (this.#database.isTransaction) this.#database.exec("ROLLBACK");
     }
   }
 }
 
-const resultCode = (error: unknown) => Number((error as { errcode?: number } | undefined)?.errcode) & 0xff;
 const [busy, lockRace] = [5, 15];
+/** When a query fails, the fallback driver gives SQLite's text for the result code, but not the code. */
+const codesByText: Record<string, number> = {
+  "database is locked": busy,
+  "attempt to write a readonly database": 8,
+  "disk I/O error": 10,
+  "database disk image is malformed": 11,
+  "database or disk is full": 13,
+  "locking protocol": lockRace,
+};
+
+function resultCode(error: unknown): number {
+  const { errcode, message = "" } = Object(error) as { errcode?: number; message?: string };
+  return (errcode ?? codesByText[message] ?? 0) & 0xff;
+}
 
 const unwritable =
   "cannot be written. Let this user write to the file and its folder, or set HOOKPLANE_STORE elsewhere";
@@ -130,6 +148,9 @@ class SqliteDatabase implements Database {
   readonly name: string;
   readonly #timeoutMs: number;
   readonly #connection: Connection;
+  /** Idle connections for scans, which must not hold up the one that writes. */
+  readonly #scanners: Connection[] = [];
+  #hasWritten = false;
   #writes: Promise<unknown> = Promise.resolve();
 
   constructor(path: string, readOnly: boolean, timeoutMs: number) {
@@ -160,17 +181,18 @@ class SqliteDatabase implements Database {
     const started = performance.now();
     const attempt = () => this.#attempt(() => this.#connection.transact(access, work), started);
     if (access !== "write") return attempt();
+    this.#hasWritten = true;
     const result = this.#writes.then(attempt);
     this.#writes = result.catch(() => {});
     return result;
   }
 
   async #scan<T>(work: (sql: Sql) => Promise<T>): Promise<T> {
-    const connection = new Connection(this.name, true, true);
+    const connection = this.#scanners.pop() ?? new Connection(this.name, true, true);
     try {
       return await connection.transact("scan", work);
     } finally {
-      connection.database.close();
+      this.#scanners.push(connection);
     }
   }
 
@@ -210,7 +232,10 @@ class SqliteDatabase implements Database {
   }
 
   async close(): Promise<void> {
-    this.#connection.database.close();
+    // The fallback driver really closes only when its statements are collected, and until then the
+    // newest records would be missing from a copy of the main file. If this fails, they are safe in the log.
+    if (this.#hasWritten) await this.#connection.script("PRAGMA wal_checkpoint(TRUNCATE)").catch(() => {});
+    for (const connection of [...this.#scanners, this.#connection]) connection.close();
   }
 }
 

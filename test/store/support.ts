@@ -4,7 +4,7 @@ import { describe, onTestFinished } from "vitest";
 import { isPostgresUrl } from "../../src/locations.js";
 import type { RecordStore, StoreLocation, StoreOptions } from "../../src/store/contract.js";
 import { openStore } from "../../src/store/index.js";
-import { lacks, scratch } from "../support/environment.js";
+import { lacks, root, scratch } from "../support/environment.js";
 import { hasPostgres, queryPostgres, usePostgres } from "../support/postgres.js";
 
 export const noon = Date.UTC(2026, 0, 15, 12);
@@ -84,3 +84,5 @@ export function approval(id: string, fields: object = {}): any {
   const state = { fingerprint: "f", createdAt: noon, expiresAt: noon + day, status: "open", revision: 1 };
   return { id, ...action, ...state, framework: "runner", agent: "a", tags: {}, reason: "Big", asks: [], ...fields };
 }
+
+export const agentProgram = join(root, "test/store/agent.mjs");

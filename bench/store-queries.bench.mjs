@@ -1,0 +1,69 @@
+// What it costs to read a large record: a report on a million events, and a page of 100,000 runs.
+import assert from "node:assert/strict";
+import { compare, duration, quick, result } from "./harness.mjs";
+import { commitsOf, openStore, rawSqlite, sqlitePath, turn, withPostgres } from "./store-support.mjs";
+
+const [few, many] = quick ? [200, 2000] : [1000, 100_000];
+const count = (number) => number.toLocaleString("en-US");
+
+async function filled(location, runs, pick = (records) => records) {
+  const store = await openStore(location);
+  for (let done = 0; done < runs; done += 200) {
+    await store.write(commitsOf(pick(Array.from({ length: 200 }, () => turn()).flat())));
+  }
+  return store;
+}
+
+async function pageOfRuns(database, small, large) {
+  const page = (store) => async () => assert.equal((await store.runs({ limit: 50 })).runs.length, 50);
+  const times = await compare({ small: page(small), large: page(large) }, { calls: 20 });
+  result({
+    work: `a page of runs with ${count(many)} stored, ${database}`,
+    beside: `with ${count(few)}`,
+    value: times.large / times.small,
+    atMost: 2,
+    detail: `${duration(times.large)} against ${duration(times.small)}`,
+  });
+  await Promise.all([small.close(), large.close()]);
+}
+
+const small = await filled(sqlitePath(), few);
+
+// The peer has a narrow row for each event, with nothing but what it sums.
+const plain = rawSqlite();
+plain.exec("CREATE TABLE events (model TEXT, input_tokens INTEGER, output_tokens INTEGER, cost_usd REAL); BEGIN");
+const insert = plain.prepare("INSERT INTO events VALUES (?, ?, ?, ?)");
+const large = await filled(sqlitePath(), many, (records) => {
+  for (const { model = null, usage, costUsd = null } of records) {
+    insert.run(model, usage?.inputTokens ?? null, usage?.outputTokens ?? null, costUsd);
+  }
+  return records;
+});
+plain.exec("COMMIT");
+const aggregate = plain.prepare(
+  "SELECT model, count(*), sum(input_tokens), sum(output_tokens), sum(cost_usd) AS cost FROM events GROUP BY model",
+);
+const cost = aggregate.all().reduce((sum, row) => sum + row.cost, 0);
+
+for (const by of ["model", "tool", "agent", "day", "tag", "session", "hook"]) {
+  const report = async () => assert.equal((await large.report({ by })).totals.costUsd, cost);
+  const times = await compare({ report, plain: () => aggregate.all() }, { rounds: 3 });
+  result({
+    work: `report by ${by} on ${count(many * 10)} events, with percentiles`,
+    beside: "one plain SQL aggregate by model over as many rows",
+    value: times.report / times.plain,
+    atMost: 3,
+    detail: `${duration(times.report)} against ${duration(times.plain)}`,
+  });
+}
+
+await pageOfRuns("SQLite", small, large);
+
+await withPostgres(async (newDatabase) => {
+  const ends = (records) => records.filter((record) => record.type.startsWith("run_"));
+  await pageOfRuns(
+    "PostgreSQL",
+    await filled(await newDatabase(), few, ends),
+    await filled(await newDatabase(), many, ends),
+  );
+});
