@@ -78,11 +78,12 @@ export class Writer {
   refresh(sheet: Sheet, whole = false): Promise<void> {
     const read = this.#turn.hold(async () => {
       const stored = await this.store.read(sheet.scope, whole ? 0 : sheet.version);
-      sheet.load(stored, whole);
+      const replaces = whole || stored.reset === true;
+      sheet.load(stored, replaces);
       const loaded = new Set(stored.rows.map((row) => row.key));
       const unwritten = this.#queue.filter((entry) => !entry.waiter).flatMap((entry) => entry.commit.changes ?? []);
       for (const change of [...unwritten, ...(this.#spill?.changes() ?? [])]) {
-        if (change.scope === sheet.scope && (whole || loaded.has(change.key))) sheet.apply(change);
+        if (change.scope === sheet.scope && (replaces || loaded.has(change.key))) sheet.apply(change);
       }
     });
     return this.bounded(read);
