@@ -27,9 +27,7 @@ export default command("show", ["store", "json"])
       const records: StoredRecord[] = [];
       for await (const page of pagesOf(store, { runId: run.runId })) {
         // The tree shows no conversation, and each request holds all of it.
-        records.push(
-          ...(flags.json ? page : page.map((record) => ({ ...record, messages: undefined }) as StoredRecord)),
-        );
+        records.push(...(flags.json ? page : page.map(withoutMessages)));
       }
       if (flags.json) return printJson({ run, records });
       for (const line of drawRun(records, flags.full ? Number.POSITIVE_INFINITY : 100)) await print(line);
@@ -60,4 +58,8 @@ async function findRun(store: RecordStore, id: string | undefined): Promise<RunS
   if (latest) return latest;
   const problem = id === undefined ? "The store has no runs yet." : `There is no run "${id}". See hookplane runs.`;
   throw new HookplaneError("invalid_input", problem);
+}
+
+function withoutMessages(record: StoredRecord): StoredRecord {
+  return record.type === "llm_start" ? { ...record, messages: [] } : record;
 }

@@ -26,10 +26,7 @@ function fromOpenAi(raw: object, input: string, output: string): Usage {
   return {
     inputTokens: number(raw, input),
     outputTokens: number(raw, output),
-    cacheReadTokens:
-      number(raw, `${input}_details`, "cached_tokens") ??
-      number(raw, "prompt_cache_hit_tokens") ??
-      number(raw, "num_cached_tokens"),
+    cacheReadTokens: number(raw, `${input}_details`, "cached_tokens") ?? number(raw, "prompt_cache_hit_tokens"),
     cacheWriteTokens: number(raw, `${input}_details`, "cache_write_tokens"),
     reasoningTokens: number(raw, `${output}_details`, "reasoning_tokens"),
     inputAudioTokens: number(raw, `${input}_details`, "audio_tokens"),

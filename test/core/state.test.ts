@@ -1,0 +1,237 @@
+import { createHooks, deny, type Hooks } from "hookplane";
+import { enter } from "hookplane/adapter";
+import { describe, expect, it } from "vitest";
+import { callTool, newStorePath, sleep, stored, watched } from "../support/engine.js";
+
+/** What a guard would read in this session now. */
+async function peek(hooks: Hooks, read: (ctx: any) => unknown, options: object = { sessionId: "s" }) {
+  let value: any;
+  const child = hooks.fork();
+  child.guard("run_start", { name: "peek" }, async (_, ctx) => {
+    value = await read(ctx);
+  });
+  await child.run(options, () => {});
+  return value;
+}
+
+describe.each([
+  ["in memory", async () => createHooks({ onHookError() {} })],
+  ["with a store", () => stored()],
+])("%s", (_, open) => {
+  const limits = {
+    count: (_: any, ctx: any) => (ctx.session.count("mail") >= 3 ? deny("limit") : undefined),
+    "a glob, slowly": async (_: any, ctx: any) => {
+      const count = ctx.run.calls("ma*").length;
+      await sleep(2);
+      return count >= 3 ? deny("limit") : undefined;
+    },
+    state: async (_: any, { state }: any) => {
+      const used = state.get("used") ?? 0;
+      await sleep(1);
+      if (used >= 3) return deny("limit");
+      state.set("used", used + 1);
+    },
+  };
+
+  it.each(Object.entries(limits))("admits exactly 3 of 10 parallel calls, by %s", async (_, limit) => {
+    const hooks = await open();
+    hooks.guard("tool_start", { name: "limit" }, limit);
+    let ran = 0;
+    const calls = await hooks.run({}, (run) =>
+      Promise.all(Array.from({ length: 10 }, () => run.tool({ tool: "mail" }, () => sleep(5, ran++)))),
+    );
+    expect(ran).toBe(3);
+    expect(calls.filter((call) => call.reason === "limit")).toHaveLength(7);
+  });
+
+  it("admits exactly 3 across the sessions of one tag", async () => {
+    const hooks = await open();
+    hooks.guard("tool_start", { name: "limit" }, async (_, ctx) =>
+      (await ctx.totals({ tag: "tenant", window: "month" })).count() >= 3 ? deny("limit") : undefined,
+    );
+    const as = (tenant?: string) => hooks.session({ tags: { tenant: tenant as string } }, () => callTool(hooks));
+    const calls = await Promise.all(Array.from({ length: 30 }, () => as("a")));
+    expect(calls.filter((call) => call.status === "ok")).toHaveLength(3);
+    expect((await as("b")).status).toBe("ok");
+    expect((await as(undefined)).status).toBe("denied");
+  });
+
+  it("commits a write only if the action is admitted or its hook refused it", async () => {
+    const hooks = await open();
+    const writing = (name: string, answer: () => any) => (_: any, ctx: any) => {
+      ctx.state.set(name, (ctx.state.get(name) ?? 0) + 1);
+      return answer();
+    };
+    hooks.guard(
+      "tool_start",
+      { name: "bystander" },
+      writing("bystander", () => {}),
+    );
+    hooks.guard(
+      "tool_start",
+      { name: "refuser", tool: "bad" },
+      writing("refuser", () => deny("no")),
+    );
+    hooks.guard(
+      "tool_start",
+      { name: "faulty", onError: "open" },
+      writing("faulty", () => 1),
+    );
+    for (const tool of ["good", "bad", "bad"]) await callTool(hooks, tool, {}, "s");
+    const read = ({ state }: any) => ["bystander", "refuser", "faulty"].map(state.get);
+    expect(await peek(hooks, read)).toEqual([1, 2, undefined]);
+  });
+
+  it("gives a shadow hook its own copy", async () => {
+    const hooks = await open();
+    const seen: unknown[] = [];
+    hooks.transform("tool_start", { name: "live" }, (_, { state }) => state.set("n", 100));
+    hooks.guard("tool_start", { name: "shade", shadow: true }, (_, { state }) => {
+      seen.push(state.get("n"));
+      state.set("n", seen.length);
+    });
+    await callTool(hooks, "t", {}, "s");
+    await callTool(hooks, "t", {}, "s");
+    expect(seen).toEqual([100, 1]);
+    expect(await peek(hooks, ({ state }) => state.get("n"))).toBe(100);
+  });
+
+  it("shows admitted calls, masked and cut, with the one in flight as running", async () => {
+    const hooks = await open();
+    hooks.guard("tool_start", { name: "no", tool: "denied" }, () => deny("no"));
+    await callTool(hooks, "get", { id: 1, password: "open sesame" }, "s", { total: 5 });
+    await callTool(hooks, "denied", {}, "s");
+    await callTool(hooks, "big", {}, "s", "x".repeat(5000));
+    await callTool(hooks, "broken", {}, "s", () => Promise.reject(new Error("boom")));
+    let seen: any;
+    hooks.guard("tool_end", { name: "look" }, (_, { session, run }) => {
+      seen = [session.calls(), session.succeeded("broken"), session.succeeded("g*"), run.count(), run.calls().length];
+    });
+    await callTool(hooks, "now", {}, "s");
+    const masked = { id: 1, password: expect.stringMatching(/^\[secret:password:/) };
+    expect(seen).toEqual([
+      [
+        { tool: "get", args: masked, status: "ok", result: { total: 5 } },
+        { tool: "big", args: {}, status: "ok", result: "x".repeat(1024) },
+        { tool: "broken", args: {}, status: "error", result: "boom" },
+        { tool: "now", args: {}, status: "running" },
+      ],
+      false,
+      true,
+      1,
+      1,
+    ]);
+  });
+
+  it("keeps the newest 1,000 calls of each tool, and counts them all", async () => {
+    const hooks = await open();
+    await hooks.run({ sessionId: "s" }, async (run) => {
+      await run.tool({ tool: "first" }, () => 0);
+      for (let n = 0; n < 1005; n++) await run.tool({ tool: "t", args: { n } }, () => 0);
+    });
+    const read = ({ session }: any) => [
+      session.count("t"),
+      session.calls("t")[0].args.n,
+      session.calls("first").length,
+    ];
+    expect(await peek(hooks, read)).toEqual([1005, 5, 1]);
+  });
+
+  it("shares once among concurrent callers, and does not keep a failure", async () => {
+    const hooks = await open();
+    let loads = 0;
+    const load = async () => {
+      await sleep(5);
+      if (++loads === 1) throw new Error("first try");
+      return { plan: "pro" };
+    };
+    const get = () => peek(hooks, (ctx) => ctx.once("customer", load));
+    await expect(get()).rejects.toMatchObject({ code: "denied" });
+    expect(await Promise.all([get(), get(), get()])).toEqual(Array(3).fill({ plan: "pro" }));
+    expect(loads).toBe(2);
+  });
+
+  it("keeps a masked artifact, and tags the rest of the run", async () => {
+    const hooks = await open();
+    const ref = await peek(hooks, (ctx) => ctx.keep({ text: "whole", apiKey: "abcd1234" }));
+    expect(await hooks.artifact(ref)).toEqual({ text: "whole", apiKey: expect.stringContaining("[secret:") });
+    expect(await hooks.artifact("art_none")).toBeUndefined();
+    hooks.transform("run_start", { name: "tag" }, (_, ctx) => ctx.tag({ plan: "pro" }));
+    expect(await hooks.run({}, (run) => run.tags)).toEqual({ plan: "pro" });
+  });
+
+  it("keeps a paused run's counts, session and tags when it resumes", async () => {
+    const hooks = await open();
+    const first = await enter(hooks, { framework: "f", tags: { tenant: "a" } });
+    const agent = await first.startAgent({ agent: "a" });
+    await (await agent.startTool({ tool: "done" })).end({ result: 1 });
+    await agent.startTool({ tool: "waiting" });
+    await first.end({ status: "paused", resumeKeys: ["key"] });
+    let seen: unknown;
+    hooks.guard("agent_start", { name: "look" }, (e, { run }) => {
+      seen = [e.sessionId, e.tags, run.count("done"), run.count("waiting"), run.calls("done").length];
+    });
+    const second = await enter(hooks, { framework: "f", resumeKey: "key" });
+    await second.startAgent({ agent: "a" });
+    await second.end();
+    expect(seen).toEqual([first.sessionId, { tenant: "a" }, 1, 0, 1]);
+  });
+
+  it("lets nothing cross between 100 interleaved runs", async () => {
+    const hooks = await open();
+    const wrong: unknown[] = [];
+    hooks.guard<any>("tool_start", { name: "mine" }, async (e, ctx) => {
+      const totals = await ctx.totals({ tag: "tenant" });
+      const seen = [e.sessionId, e.tags.tenant, ctx.state.get("id") ?? e.args.id, ctx.session.count(), totals.count()];
+      if (String(seen) !== String([e.args.id, e.args.id, e.args.id, e.args.n, e.args.n])) wrong.push(seen);
+      ctx.state.set("id", e.args.id);
+    });
+    const one = (id: string) =>
+      hooks.session({ id, tags: { tenant: id } }, () =>
+        hooks.run({}, async (run) => {
+          for (const n of [0, 1, 2])
+            wrong.push(...((await run.tool({ tool: "t", args: { id, n } }, () => sleep(n))).reason ?? []));
+        }),
+      );
+    await Promise.all(Array.from({ length: 100 }, (_, id) => one(`id${id}`)));
+    expect(wrong).toEqual([]);
+  });
+});
+
+it("has state, calls and once results after a restart", async () => {
+  const store = newStorePath();
+  const first = await stored({ store });
+  await peek(first, async (ctx) => ctx.state.set("a\u0000", await ctx.once("k", () => "kept")));
+  await callTool(first, "t\u0000", { n: 1 }, "s");
+  await first.close();
+  const read = async (ctx: any) => [
+    ctx.state.get("a\u0000"),
+    await ctx.once("k", () => "again"),
+    ctx.session.calls("t*"),
+  ];
+  expect(await peek(await stored({ store }), read)).toEqual([
+    "kept",
+    "kept",
+    [{ tool: "t\u0000", args: { n: 1 }, status: "ok", result: "done" }],
+  ]);
+});
+
+it("sees what another instance spent in the middle of a run", async () => {
+  const options = { store: newStorePath(), prices: { m: { input: 1, output: 1 } } };
+  const [mine, other] = [await stored(options), await stored(options)];
+  mine.guard("tool_start", { name: "cap" }, (_, ctx) => (ctx.session.costUsd >= 1 ? deny("spent") : undefined));
+  const run = await enter(mine, { framework: "f", sessionId: "s" });
+  await other.run({ sessionId: "s" }, (r) => r.llm({ model: "m" }, () => ({ usage: { inputTokens: 1e6 } })));
+  const call = await (await run.startAgent({ agent: "a" })).startTool({ tool: "t" });
+  await run.end();
+  expect(call.outcome).toMatchObject({ status: "denied", reason: "spent" });
+});
+
+it("forgets the least recently used session, but never one that is running", async () => {
+  const { hooks } = watched({ maxSessions: 2 });
+  const count = (sessionId: string) => peek(hooks, (ctx) => ctx.session.count(), { sessionId });
+  const busy = callTool(hooks, "t", {}, "busy", () => sleep(50));
+  for (const id of ["a", "b", "c"]) await callTool(hooks, "t", {}, id);
+  expect([await count("busy"), await count("a")]).toEqual([1, 0]);
+  await busy;
+});
