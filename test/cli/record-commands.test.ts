@@ -34,14 +34,14 @@ it("draws a run as a tree, with each decision beside its hook and no control cha
   const { run, runId, ref } = await sample();
   const { stdout } = await run("show", runId.slice(0, 8));
   const steady = stdout
-    .replace(runId, "ID")
+    .replaceAll(runId, "ID")
     .replace(/ {2}[\d.]+ m?s\b/g, "")
     .replace(/\d{4}-.* UTC/, "TIME");
   expect(steady).toMatchInlineSnapshot(`
     "run ID  ok  1,000 in, 100 out  $0.0035
     │ session s  hookplane  TIME
     │ tags tenant=acme
-    │ output f6c562d1-271e-4529-96f0-257a52912f38
+    │ output ID
     ├─ agent tri\\u001b[31mage  ok
     │  ├─ model gpt-4o  ok  1,000 in, 100 out  $0.0035
     │  │    says a\\nb

@@ -150,7 +150,8 @@ describe("events are read-only", () => {
     const message = {
       role: "user",
       get parts() {
-        return (reads++, []);
+        reads++;
+        return [];
       },
     };
     await hooks.run({}, (run) => run.llm({ model: "m", messages: [message] }, () => ({ text: "" })));
