@@ -16,7 +16,7 @@ export function compileMatcher(matcher: Matcher): (name: string) => boolean {
   return (name) => names.has(name) || globs.some((glob) => matchesGlob(glob, name));
 }
 
-function expandBraces(pattern: string): string[] {
+export function expandBraces(pattern: string): string[] {
   let expanded = [""];
   for (const [index, piece] of pattern.split(/\{([^{}]*)\}/).entries()) {
     const choices = index % 2 ? piece.split(",").map((choice) => choice.trim()) : [piece];

@@ -97,8 +97,9 @@ export abstract class BaseSpan implements Span {
 
   protected elapsed(timing?: Timing): number | undefined {
     const time = timing?.time;
-    if (this.#startTick !== undefined && time === undefined) {
-      return Math.round((performance.now() - this.#startTick) * 1000) / 1000;
+    if (this.#startTick !== undefined) {
+      const late = time === undefined ? 0 : Date.now() - time;
+      return Math.max(0, Math.round((performance.now() - this.#startTick - late) * 1000) / 1000);
     }
     return this.#startTime === undefined ? undefined : Math.max(0, (time ?? Date.now()) - this.#startTime);
   }
