@@ -6,6 +6,7 @@ import { didYouMean } from "../core/text.js";
 import type { DriverEntry } from "../coverage/driver.js";
 import { drivers } from "../coverage/drivers/index.js";
 import { installedVersion, obstacle, preferProject } from "../coverage/project.js";
+import { inspect } from "../coverage/python/interpreter.js";
 import {
   type Check,
   cellText,
@@ -24,16 +25,21 @@ interface Flags {
   json?: boolean;
   markdown?: boolean;
   measure?: string;
+  python?: string[];
 }
 
 export default command("coverage", ["json"])
   .description("prove, on the frameworks installed here, what fires and what is enforced")
   .argument("[frameworks...]", `only these, of: ${drivers.map(({ name }) => name).join(", ")}`)
   .addOption(new Option("--markdown", "print the table as Markdown").conflicts("json"))
+  .option("--python <path>", "add this interpreter's frameworks (repeatable)", (path, paths: string[] = []) => [
+    ...paths,
+    path,
+  ])
   .addOption(new Option("--measure <framework>").hideHelp())
   .action(async (names: string[], flags: Flags) => {
     if (flags.measure) return measureHere(entryOf(flags.measure));
-    const report = await measureInstalled(names);
+    const report = await measureInstalled(names, flags.python ?? []);
     if (flags.json) await printJson(report);
     else await print(flags.markdown ? toMarkdown(report.frameworks) : toTable(report.frameworks));
     if (!flags.json) for (const note of notes(report)) await (flags.markdown ? console.error(note) : print(note));
@@ -48,7 +54,7 @@ function entryOf(name: string): DriverEntry {
   throw new HookplaneError("invalid_input", `There is no adapter named "${name}".${hint}`);
 }
 
-async function measureInstalled(names: string[]): Promise<Report> {
+async function measureInstalled(names: string[], interpreters: string[]): Promise<Report> {
   const report: Report = { frameworks: [], skipped: [] };
   const wanted = names.length > 0 ? [...new Set(names.map(entryOf))] : drivers;
   const found = wanted.flatMap((entry) => {
@@ -59,7 +65,10 @@ async function measureInstalled(names: string[]): Promise<Report> {
     if (reason && version) report.skipped.push({ name: entry.name, reason });
     return version && !reason ? { entry, version } : [];
   });
-  if (found.length === 0) {
+  const inspected = await Promise.all(interpreters.map(inspect));
+  const python = inspected.flatMap((each) => each.found);
+  report.skipped.push(...inspected.flatMap((each) => each.skipped));
+  if (found.length + python.length === 0) {
     const why = report.skipped.map(({ name, reason }) => `${name}: ${reason}.`).join(" ");
     const fix = `Run this in a project that has one of: ${drivers.map((entry) => entry.package).join(", ")}.`;
     throw new HookplaneError("invalid_input", `No framework can be measured in this folder. ${why || fix}`);
@@ -68,6 +77,11 @@ async function measureInstalled(names: string[]): Promise<Report> {
   for (const { entry, version } of found) {
     if (process.stderr.isTTY) console.error(`Measuring ${entry.name} ${plain(version)}…`);
     report.frameworks.push({ name: entry.name, version, ...(await measureApart(entry)) });
+  }
+  for (const each of python) {
+    if (process.stderr.isTTY) console.error(`Measuring ${each.name} ${plain(each.version)}…`);
+    const { measurePython } = await import("../coverage/python/measure.js");
+    report.frameworks.push(await measurePython(each));
   }
   return report;
 }

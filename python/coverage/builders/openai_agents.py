@@ -80,7 +80,7 @@ async def turn(stage: Stage, runner: Any, agent: Any, input: Any, result: Spec) 
             if is_text and await stage.read(result, event.data.delta):
                 break
     finally:
-        # The SDK's run goes on without a reader, so its manual has a caller who leaves early cancel it.
+        # The SDK's run goes on without a reader, so this is how a caller aborts it.
         if not streamed.is_complete:
             streamed.cancel()
             await asyncio.wait([streamed.run_loop_task])

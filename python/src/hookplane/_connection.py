@@ -40,7 +40,7 @@ class Request:
         if future := self.future:
             # The loop may have closed since.
             with contextlib.suppress(RuntimeError):
-                future.get_loop().call_soon_threadsafe(lambda: future.done() or future.set_result(None))
+                future.get_loop().call_soon_threadsafe(_wake, future)
 
     def join(self) -> None:
         self._done.acquire()
@@ -49,6 +49,11 @@ class Request:
         if self.failure:
             raise self.failure
         return self.answer
+
+
+def _wake(future: asyncio.Future[None]) -> None:
+    if not future.done():
+        future.set_result(None)
 
 
 class Connection:

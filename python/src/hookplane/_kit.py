@@ -19,7 +19,7 @@ from __future__ import annotations
 import contextlib
 import json
 from collections.abc import AsyncIterator, Awaitable, Callable
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 from ._channel import Channel
 from ._connection import Fields
@@ -152,8 +152,8 @@ async def call_tool(span: ToolSpan, execute: Callable[[Any], Awaitable[Any]]) ->
 
 def known_usage(**counts: int | None) -> Usage | None:
     """Frameworks fill in zeros for what the provider did not report, and an unknown cost must not read as free."""
-    known: Any = {name: count for name, count in counts.items() if count}
-    return {"input_tokens": 0, "output_tokens": 0, **known} if known else None
+    known = {name: count for name, count in counts.items() if count}
+    return cast(Usage, {"input_tokens": 0, "output_tokens": 0, **known}) if known else None
 
 
 def parse_args(text: Any) -> Any:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import inspect
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from contextvars import Token
@@ -185,7 +186,7 @@ class AsyncRun(_Loop):
 
 class RunScope:
     def __init__(self, hooks: Hooks, agent: str, input: Any, options: dict[str, Any]) -> None:
-        self._start = lambda: enter(hooks, "hookplane", agent, input, **options)
+        self._start = functools.partial(enter, hooks, "hookplane", agent, input, **options)
         self._loop: _Loop
         self._token: Token[Span | None]
 

@@ -10,6 +10,7 @@ import type { Driver, Outcome, Spec } from "../driver.js";
 import { type PythonFramework, quietEnvironment } from "./frameworks.js";
 
 const packageRoot = dirname(createRequire(import.meta.url).resolve("hookplane/package.json"));
+const harmless = /^(PATH|HOME|TMPDIR|TE?MP|SYSTEMROOT|LANG|LC_.*|LD_LIBRARY_PATH|PYTHON.*|PYENV.*)$/i;
 
 /** Runs the scenarios in one long-lived Python process, whose engine is each scenario's own hooks. */
 export function pythonDriver(framework: PythonFramework, interpreter: string): Driver & { close(): void } {
@@ -49,7 +50,9 @@ class Player {
   #stderr = "";
 
   constructor(interpreter: string, builder: string) {
-    const env = { ...process.env, ...quietEnvironment, NO_PROXY: "127.0.0.1", PYTHONDONTWRITEBYTECODE: "1" };
+    // None of the user's keys, so that a scenario can reach only the scripted model.
+    const kept = Object.entries(process.env).filter(([key]) => harmless.test(key));
+    const env = { ...Object.fromEntries(kept), ...quietEnvironment, PYTHONDONTWRITEBYTECODE: "1" };
     this.#child = spawn(interpreter, [join(packageRoot, "python/coverage/main.py"), builder], { env });
     this.#child.stdin.on("error", () => {});
     this.#child.stderr.on("data", (chunk) => {

@@ -25,7 +25,7 @@ export const pythonFrameworks: readonly PythonFramework[] = [
     id: "pydantic-ai",
     name: "pydantic-ai",
     package: "pydantic-ai-slim",
-    needs: ["openai"],
+    needs: ["openai", "fastmcp-slim"],
     apis: ["chat", "responses"],
     handoff: "delegation",
     handoffCall: askAgent,
@@ -44,7 +44,11 @@ export const pythonFrameworks: readonly PythonFramework[] = [
     handoff: "transfer",
     handoffCall: (to) => ({ tool: `transfer_to_${to}`, args: {} }),
     delegateCall: askAgent,
-    exceptions: clientExceptions,
+    exceptions: {
+      ...clientExceptions,
+      "a reader that stops after the second chunk ends every span":
+        "The SDK's run goes on without a reader, and its spans end with it. Call cancel() to stop it.",
+    },
   },
 ];
 

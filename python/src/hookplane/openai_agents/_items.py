@@ -63,7 +63,8 @@ class Call:
         if new.unchanged:
             return [source]
         role = new.message["role"]
-        content, items = [], []
+        content: list[Item] = []
+        items: list[Item] = []
         for part in new.parts:
             is_item, built = self._build_part(part, role)
             (items if is_item else content).append(built)

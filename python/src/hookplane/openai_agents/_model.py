@@ -17,7 +17,7 @@ from ._turn import Turn
 class HookedModel:
     """Stands for the model of whichever agent has the run, and passes on all else that the SDK asks of it.
 
-    The stop gate is here too: the SDK never sees a draft that was sent back, so its results and sessions need no repair.
+    The stop gate is here too: the SDK never sees a draft that was sent back, so its sessions need no repair.
     """
 
     def __init__(self, turn: Turn, config: RunConfig) -> None:

@@ -47,7 +47,11 @@ def hooked_runner(base: type[Runner], hooks: Hooks) -> type[Runner]:
         with chosen():
             return await base.run(*args, **options)
 
-    methods = {"run": run, "run_sync": chosen()(base.run_sync), "run_streamed": chosen()(base.run_streamed)}
+    methods: dict[str, Any] = {
+        "run": run,
+        "run_sync": chosen()(base.run_sync),
+        "run_streamed": chosen()(base.run_streamed),
+    }
     return type(base.__name__, (base,), {"_hookplane": hooks, **{name: staticmethod(m) for name, m in methods.items()}})
 
 
@@ -195,7 +199,12 @@ class _Streamed:
     def __getattr__(self, name: str) -> Any:
         if self._begun.done():
             return getattr(self._begun.result(), name)
-        early = {"is_complete": self._task.done(), "final_output": None, "current_turn": 0, "run_loop_task": self._task}
+        early: dict[str, Any] = {
+            "is_complete": self._task.done(),
+            "final_output": None,
+            "current_turn": 0,
+            "run_loop_task": self._task,
+        }
         early |= {"current_agent": self._agent, "last_agent": self._agent}
         early |= {"new_items": [], "raw_responses": [], "interruptions": []}
         if name in early:
@@ -209,7 +218,7 @@ class _Streamed:
             self._task.cancel()
 
     async def stream_events(self) -> AsyncIterator[Any]:
-        failure = None
+        failure: BaseException | None = None
         try:
             await asyncio.wait([self._begun, self._task], return_when=asyncio.FIRST_COMPLETED)
             if self._begun.done():

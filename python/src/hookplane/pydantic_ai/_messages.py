@@ -198,7 +198,7 @@ def with_reply(response: native.ModelResponse, reply: ModelReply) -> native.Mode
         parts.append(native.TextPart(reply.text))
     before = {part.tool_call_id: part for part in response.parts if isinstance(part, native.ToolCallPart)}
     for call in reply.tool_calls:
-        source = before.get(call["call_id"]) or native.ToolCallPart(call["tool"], tool_call_id=call["call_id"])
+        source: Any = before.get(call["call_id"]) or native.ToolCallPart(call["tool"], tool_call_id=call["call_id"])
         args = source.args if _args(source) == call.get("args") else as_text(call.get("args", {}))
         parts.append(replace(source, tool_name=call["tool"], args=args))
     return replace(response, parts=parts)
