@@ -22,6 +22,7 @@ function conversation(n) {
     function: { name: "refund", arguments: JSON.stringify({ amount: amountOf(n) }) },
   };
   return {
+    id: `conversation-${n}`,
     model: "gpt-4o",
     messages: [
       { role: "system", content: "You handle refunds for a shop. ".repeat(10) },

@@ -7,7 +7,9 @@ const say = (value) => ({ text: JSON.stringify(value) });
 
 const agents = {
   project({ projectId, name, design }) {
-    return design ? say({ projectId, name, summary: `${name}: ${design}` }) : call("get_project", { projectId });
+    return design
+      ? say({ projectId, name, summary: `Its design in short: ${design}` })
+      : call("get_project", { projectId });
   },
   anti_patterns({ summary, catalog }) {
     if (!catalog) return call("get_catalog");

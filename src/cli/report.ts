@@ -63,12 +63,15 @@ function summary(totals: ReportTotals): string {
 
 /** A column that no row has a value for is left out. */
 function callTable(by: string, rows: readonly RatedRow[]): string {
+  const oneKind = by === "model" || by === "tool";
   const priced = rows.some((row) => row.costUsd);
   const bar = bars(rows, (row) => (priced ? row.costUsd : row.calls));
   const columns: [string, (row: RatedRow) => string][] = [
     [by, (row) => plain(row.key || "(none)", 48)],
     [priced ? "by cost" : "by calls", bar],
-    [">calls", (row) => formatCount(row.calls)],
+    [">calls", (row) => formatCount(oneKind ? row.calls : undefined)],
+    [">model calls", (row) => formatCount(oneKind ? undefined : row.modelCalls)],
+    [">tool calls", (row) => formatCount(oneKind ? undefined : row.toolCalls)],
     [">in", (row) => formatCount(row.inputTokens)],
     [">out", (row) => formatCount(row.outputTokens)],
     [">cost", (row) => formatUsd(row.costUsd)],

@@ -21,5 +21,6 @@ test("the ADK review needs 6 calls instead of 15, and advise finds the other 9",
     /copy: On new input, email only passed \S+\.projectId on to get_owner/,
   ];
   for (const finding of expected) expect(stdout).toMatch(finding);
-  expect(stdout).toContain(`${expected.length} findings in 180 model calls`);
+  // The tenth is the decision again: some of its requests are also repeats.
+  expect(stdout).toContain("10 findings in 180 model calls");
 });

@@ -154,6 +154,15 @@ test("what an imported trace lacks is undecidable, and a rule that fails is a de
   expect(examples.find(({ hook }) => hook === "big")?.reason).toMatch(/^It fails: .*No such key: amount/);
 });
 
+test("totals by tag span sessions, and a rule sees every tag", async () => {
+  const w = await bench();
+  const tenants = ["a", "b", "a"];
+  await w.load(jsonLines(tenants.map((tenant, id) => ({ id, tenant, messages: [user("Hi"), says("Hello")] }))));
+  const byId = `name: by-id, event: run_start, when: 'tags.id == "1"', deny: No`;
+  const { counts } = await w.replay(["use: budget, with: { calls: 1, per: tenant }", byId]);
+  expect(counts).toEqual(["budget deny 1", "by-id deny 1"]);
+});
+
 test("events before the period are not counted, but their cost is", async () => {
   const w = await bench();
   await w.load(

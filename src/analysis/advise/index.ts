@@ -56,7 +56,7 @@ export async function advise(pages: AsyncIterable<readonly StoredRecord[]>, pric
       }
     }
   }
-  advice.findings = detectors.flatMap((detector) => [...detector.findings()]).sort(byStake);
+  advice.findings = withoutDoubles(detectors.flatMap((detector) => [...detector.findings()])).sort(byStake);
   return advice;
 }
 
@@ -78,6 +78,13 @@ function modelCall(
 }
 
 const comparable = new Set(["text", "tool_call", "tool_call_response", "reasoning"]);
+
+/** The model call that asks for a constant lookup is a fixed reply too, but preloading is the better cure. */
+function withoutDoubles(findings: readonly Finding[]): Finding[] {
+  const key = ({ agent, tool, calls }: Finding) => JSON.stringify([agent, tool, calls]);
+  const lookups = new Set(findings.filter(({ kind }) => kind === "lookup").map(key));
+  return findings.filter((finding) => finding.kind !== "copy" || !lookups.has(key(finding)));
+}
 
 function byStake(a: Finding, b: Finding): number {
   return (b.costUsd ?? 0) - (a.costUsd ?? 0) || (b.durationMs ?? 0) - (a.durationMs ?? 0) || b.calls - a.calls;

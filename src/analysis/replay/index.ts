@@ -63,7 +63,7 @@ export async function replay(
       if (!Object.hasOwn(eventMap, stored.type)) continue;
       const record = stored as EventRecord;
       // A new sheet for a session that has begun means that the engine has dropped the old one.
-      const { session } = rehearsal.runOf(record).ledger;
+      const { session } = rehearsal.runOf(withSummedTags(record, policy)).ledger;
       if (!beganLate.has(session)) beganLate.set(session, stored.chain.n > 1);
       const undecidable = witness.begin(record, beganLate.get(session) === true);
       const trial = await rehearsal.replay(record, withOriginals(record));
@@ -71,6 +71,16 @@ export async function replay(
     }
   }
   return comparison.result;
+}
+
+/**
+ * The engine keeps totals for each value of a run's tags, and an imported id is a new value every
+ * time. Without modules, only a tag that the policy names can be summed. Hooks still see them all.
+ */
+function withSummedTags(record: EventRecord, { modules, text }: Policy): EventRecord {
+  if (record.type !== "run_start" || modules.length > 0) return record;
+  const named = (tag: string) => /\W/.test(tag) || new RegExp(`(?<![\\w.])${tag}(?!\\w)`).test(text);
+  return { ...record, tags: Object.fromEntries(Object.entries(record.tags).filter(([tag]) => named(tag))) };
 }
 
 /** The event as it was before any hook changed it, as far as the record has that. */
