@@ -1,12 +1,18 @@
 import { createHash, createHmac, randomBytes } from "node:crypto";
 
-let prefix: string | undefined;
+const endings = Array.from({ length: 256 }, (_, at) => at.toString(16).padStart(2, "0"));
+let origin: string | undefined;
+let block = "";
 let count = 0;
 
-/** Unique across processes, and far cheaper than a UUID: every tool call needs one. */
+/** Unique across processes, and far cheaper than a UUID or even printing a number: every tool call needs one. */
 export function nextSpanId(): string {
-  prefix ??= `${randomHex(8)}-`;
-  return prefix + ++count;
+  const at = count++ % endings.length;
+  if (at === 0) {
+    origin ??= randomHex(8);
+    block = `${origin}-${Math.floor(count / endings.length).toString(16)}`;
+  }
+  return block + endings[at];
 }
 
 export function randomHex(bytes: number): string {

@@ -17,7 +17,14 @@ function isObject(value: unknown): value is object {
   return typeof value === "object" && value !== null;
 }
 
-/** Spreading keeps symbol keys by reference, which lets an adapter find its own object again. */
+/**
+ * Keeps symbol keys by reference, which lets an adapter find its own object again. On Node 20,
+ * freezing a spread copy is slow, but only a spread treats a key named `__proto__` as data.
+ */
+function shallowCopy(source: object): object {
+  return Object.hasOwn(source, "__proto__") ? { ...source } : Object.assign({}, source);
+}
+
 function copy(source: object, frozen: boolean, depth: number, known?: Seen): unknown {
   const earlier = known?.get(source);
   if (earlier) return earlier;
@@ -30,7 +37,7 @@ function copy(source: object, frozen: boolean, depth: number, known?: Seen): unk
     // A tool needs the instance itself: a copy would lack its private fields.
     if (!frozen || Object.keys(source).length === 0) return source;
   }
-  const target = (Array.isArray(source) ? source.slice() : { ...source }) as Record<string, unknown>;
+  const target = (Array.isArray(source) ? source.slice() : shallowCopy(source)) as Record<string, unknown>;
   // Most arguments are flat, and need no map of what has been seen.
   let seen = known?.set(source, target);
   for (const key in target) {
