@@ -12,12 +12,22 @@ import { currentSpan } from "../../core/context-store.js";
 import { enter } from "../../core/enter.js";
 import { type Content, toContent, toInput } from "./content.js";
 import { guardModel } from "./model.js";
-import { override, stepping } from "./override.js";
+import { override } from "./override.js";
 import { pluginsAt, scopedPlugins } from "./plugins.js";
-import { delegations, endScope, Outcome, type Place, positions, type Scope, type Turn } from "./scope.js";
+import { Relay } from "./relay.js";
+import {
+  delegations,
+  endScope,
+  Outcome,
+  type Place,
+  type Positioned,
+  position,
+  type Scope,
+  type Turn,
+} from "./scope.js";
 import { framework, TurnDriver } from "./turn.js";
 
-type Events = AsyncGenerator<Event, void, void>;
+type Events = AsyncGenerator<Event, void, undefined>;
 type RunAgent = (context: InvocationContext) => Events;
 
 /** On an agent that was wrapped itself. A property, so that the copy which `node()` makes has it too. */
@@ -35,54 +45,65 @@ export function reach(node: unknown, seen = new Set<BaseAgent>()): void {
   });
   if (isLlmAgent(node)) guardModel(node);
   // A custom agent may keep the agents that it runs in fields of its own.
-  for (const other of Object.values(node).flat()) reach(other, seen);
+  for (const field of Object.values(node)) {
+    if (Array.isArray(field)) for (const item of field) reach(item, seen);
+    else reach(field, seen);
+  }
 }
 
 function runAgent(agent: BaseAgent & Wrapped, context: InvocationContext, run: RunAgent): Events {
   const span = currentSpan();
-  const position = (span && delegations.get(span)) ?? positions.get(context.pluginManager);
-  if (position) return runAt(position, agent, context, run);
+  const from = (span && delegations.get(span)) ?? (context.pluginManager as Positioned)[position];
+  if (from) return runFrom(from, agent, context, run);
   const hooks = agent[ownHooks];
   return hooks ? new AgentTurn(hooks, agent, context).events() : run(context);
 }
 
-async function* runAt(position: Place | Scope, agent: BaseAgent, context: InvocationContext, run: RunAgent): Events {
-  const scope = await startScope(await placeOf(position, agent), agent, context);
-  const { span } = scope;
+function runFrom(from: Place | Scope, agent: BaseAgent, context: InvocationContext, run: RunAgent): Events {
+  let scope: Scope | undefined;
+  const open = async () => {
+    scope = await startScope("span" in from ? await placeUnder(from, agent, context) : from, agent, context);
+    const { answer } = scope.span;
+    const events = answer
+      ? only(eventOf(context, agent.name, toContent("model", answer.output)))
+      : run(context.clone({ pluginManager: scopedPlugins(scope, context, reach) }));
+    return scope.top ? events : ending(scope, events);
+  };
+  return new Relay(open, (step) => (scope ? scope.span.within(step) : step()));
+}
+
+async function* only(event: Event): Events {
+  yield event;
+}
+
+async function* ending(scope: Scope, events: Events): Events {
   const outcome = new Outcome();
   try {
-    const pluginManager = scopedPlugins(scope, context, reach);
-    const events = span.answer
-      ? [eventOf(context, agent.name, toContent("model", span.answer.output))]
-      : stepping(run(context.clone({ pluginManager })), (step) => span.within(step));
     for await (const event of events) {
       outcome.read(event);
       yield event;
-      scope.leaving ||= event.author === agent.name && Boolean(event.actions.transferToAgent);
     }
   } catch (error) {
     outcome.error = error;
     throw error;
   } finally {
-    if (!scope.top) await endScope(scope, outcome.ending(span.run));
+    await endScope(scope, outcome.ending(scope.span.run));
   }
 }
 
 /** ADK runs the target of a transfer inside the agent that left. To the hooks it takes that agent's place. */
-async function placeOf(position: Place | Scope, agent: BaseAgent): Promise<Place> {
-  if (!("span" in position)) return position;
-  const { turn, host, top, span } = position;
-  if (!(position.leaving && isLlmAgent(position.agent))) return { turn, host: span, top: false };
-  // An event callback can name a target once the tool is done, when the model can no longer be told.
-  if (position.movingTo !== agent.name) {
+async function placeUnder(parent: Scope, agent: BaseAgent, context: InvocationContext): Promise<Place> {
+  const { turn, host, top, span, movingTo } = parent;
+  parent.movingTo = undefined;
+  if (movingTo !== agent.name) {
+    const asked = isLlmAgent(parent.agent) && context.session.events.at(-1)?.actions.transferToAgent === agent.name;
+    if (!asked) return { turn, host: span, top: false };
+    // An event callback named the target once the tool was done, when the model can no longer be told.
     const move = await span.handoff({ to: agent.name });
     if (move.status !== "ok") throw span.run.fail(`The transfer to "${agent.name}" was refused. ${move.reason}`);
   }
-  if (position.resumes || (top && extraHooks(agent, turn))) {
-    Object.assign(position, { leaving: false, movingTo: undefined });
-    return { turn, host, top: false };
-  }
-  await endScope(position, {});
+  if (parent.resumes || (top && extraHooks(agent, turn))) return { turn, host, top: false };
+  await endScope(parent, {});
   return { turn, host, top };
 }
 
@@ -98,7 +119,8 @@ export async function startScope(place: Place, agent: Wrapped, context: Invocati
     return startScope({ turn, host: root.span, top: false }, agent, context);
   }
   const joined = hooks && (await host.within(() => enter(hooks, { framework, ...start })));
-  const scope = { ...place, agent, joined, span: await (joined ?? host).startAgent(start) };
+  const span = await (joined ?? host).startAgent(start);
+  const scope = { turn, host, top, agent, joined, span };
   if (top) turn.top = scope;
   return scope;
 }

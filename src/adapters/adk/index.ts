@@ -1,4 +1,3 @@
-import { AsyncLocalStorage } from "node:async_hooks";
 import {
   type BaseAgent,
   FunctionTool,
@@ -11,11 +10,12 @@ import {
   version,
 } from "@google/adk";
 import type { Hooks } from "../../core/api.js";
+import { ambient } from "../../core/context-store.js";
 import { HookplaneError } from "../../core/errors.js";
 import { derive } from "../shared/derive.js";
 import { wrapOnce } from "../shared/wrap-once.js";
 import { ownHooks, reach, type Wrapped } from "./agent.js";
-import { stepping } from "./override.js";
+import { Relay } from "./relay.js";
 import { RunnerTurn } from "./runner.js";
 
 /**
@@ -63,7 +63,13 @@ function runLive(): never {
 function wrapRunner(runner: Runner, hooks: Hooks): Runner {
   const wrapped: Runner = derive(runner, {
     runAsync: (params) => new RunnerTurn(hooks, runner, params).events(),
-    runEphemeral: (params) => stepping(runner.runEphemeral.call(wrapped, params), AsyncLocalStorage.snapshot()),
+    runEphemeral: (params) => {
+      const caller = ambient.getStore();
+      return new Relay(
+        () => runner.runEphemeral.call(wrapped, params),
+        (step) => ambient.run(caller, step),
+      );
+    },
     runLive,
   });
   return wrapped;

@@ -1,5 +1,4 @@
 import {
-  type BaseLlm,
   type Event,
   type InvocationContext,
   type LlmAgent,
@@ -7,56 +6,60 @@ import {
   type LlmResponse,
   StreamingMode,
 } from "@google/adk";
-import type { Usage } from "../../core/events.js";
+import { andThen } from "../../core/async.js";
+import type { MaybePromise, Usage } from "../../core/events.js";
 import type { LlmSpan } from "../../core/span-api.js";
 import { readUsage } from "../../core/usage.js";
-import { derive } from "../shared/derive.js";
 import { override } from "./override.js";
+import { Relay } from "./relay.js";
 import { errorOf, readReply, writeReply } from "./reply.js";
 import { applyChanges, describeRequest, hostedTools } from "./request.js";
-import { positions, type Scope } from "./scope.js";
+import { type Positioned, position, type Scope } from "./scope.js";
 
-type Responses = AsyncGenerator<LlmResponse, void, void>;
+type Responses = AsyncGenerator<LlmResponse, void, undefined>;
 type CallLlm = (this: LlmAgent, context: InvocationContext, request: LlmRequest, event: Event) => Responses;
-
-/** The requests that are under guard. Any other comes from an agent that Hookplane could not reach. */
-export const guardedRequests = new WeakSet<LlmRequest>();
 
 /** `callLlmAsync` is the step of an `LlmAgent` that holds the model call and all of its callbacks. */
 export function guardModel(agent: LlmAgent): void {
   override(agent as unknown as { callLlmAsync: CallLlm }, "callLlmAsync", (inherited) => {
     return function (context, request, event) {
-      const scope = positions.get(context.pluginManager);
+      const scope = (context.pluginManager as Positioned)[position];
       if (!(scope && "span" in scope)) return inherited.call(this, context, request, event);
-      guardedRequests.add(request);
       const call = new ModelCall(scope, this, request, context.runConfig?.streamingMode === StreamingMode.SSE);
-      return call.judge(inherited.call(call.agent, context, request, event), context.abortSignal);
+      scope.modelCall = call;
+      // The agent as ADK's own step sees it, with a model that asks the hooks first.
+      const agent = Object.create(this, { canonicalModel: { value: call } });
+      return call.judge(inherited.call(agent, context, request, event), context.abortSignal);
     };
   });
 }
 
 /** Starts after the application's callbacks have had the request, and ends after they have had the reply. */
 class ModelCall {
-  /** The agent, with a model that asks the hooks first. */
-  readonly agent: LlmAgent;
   #span?: LlmSpan;
   #usage?: Usage;
 
   constructor(
     private readonly scope: Scope,
     private readonly owner: LlmAgent,
-    private readonly request: LlmRequest,
+    readonly request: LlmRequest,
     private readonly streamed: boolean,
-  ) {
-    const guarded = () => {
-      const model = owner.canonicalModel;
-      return derive(model, { generateContentAsync: (...args) => this.#generate(model, ...args) });
-    };
-    this.agent = derive(owner, {
-      get canonicalModel() {
-        return guarded();
-      },
-    });
+  ) {}
+
+  generateContentAsync(request: LlmRequest, stream?: boolean, signal?: AbortSignal): Responses {
+    return new Relay(() =>
+      andThen(this.#start(), ({ answer, changes }) => {
+        if (answer) return replay(writeReply(answer, [], this.streamed));
+        if (changes) applyChanges(request, changes);
+        return this.owner.canonicalModel.generateContentAsync(request, stream, signal);
+      }),
+    );
+  }
+
+  /** A response as the model gave it, before a callback can drop its usage. */
+  receive({ usageMetadata }: LlmResponse): void {
+    if (this.streamed) this.#span?.firstToken();
+    if (usageMetadata) this.#usage = readUsage(usageMetadata);
   }
 
   async *judge(responses: Responses, signal?: AbortSignal): Responses {
@@ -75,58 +78,55 @@ class ModelCall {
         callsTools ||= response.content?.parts?.some((part) => part.functionCall) ?? false;
         if (response.partial && !span.held && !callsTools) yield* waiting.splice(0);
       }
-      if (this.#span && !signal?.aborted) yield* await this.#end(this.#span, seen, waiting);
+      if (!this.#span || signal?.aborted) return;
+      const ended = this.#end(this.#span, seen, waiting);
+      for (const response of Array.isArray(ended) ? ended : await ended) yield response;
     } catch (thrown) {
       error = thrown;
       throw thrown;
     } finally {
       if (this.#span && !this.#span.ended) {
-        const reply = { ...readReply(seen), usage: this.#usage };
+        const reply = readReply(seen, this.#usage);
         await this.#span.fail(error === undefined ? { status: "aborted", reply } : { error, reply });
       }
     }
   }
 
-  async #start(): Promise<LlmSpan> {
+  #start(): MaybePromise<LlmSpan> {
     const { request, scope } = this;
     const why = "Gemini or the agent's code executor runs it without asking ADK";
-    const unseen = [...hostedTools(request), ...(this.owner.codeExecutor ? ["code_execution"] : [])];
-    for (const tool of unseen) scope.span.run.cannotEnforce({ event: "tool_start", tool, why });
-    const model = request.model ?? this.owner.canonicalModel.model;
-    const provider = model.includes("gemini") ? "google" : undefined;
-    this.#span = await scope.span.startLlm({ provider, model, ...describeRequest(request) });
-    return this.#span;
+    const unseen = hostedTools(request);
+    if (this.owner.codeExecutor) unseen.push("code_execution");
+    for (const tool of unseen) {
+      for (const event of ["tool_start", "tool_end"]) scope.span.run.cannotEnforce({ event, tool, why });
+    }
+    const start = describeRequest(request, request.model ?? this.owner.canonicalModel.model);
+    return andThen(scope.span.startLlm(start), (span) => {
+      this.#span = span;
+      return span;
+    });
   }
 
   /** A callback answered in the model's place. That costs nothing, and the guards judge it all the same. */
-  #startAnsweredByCallback(): Promise<LlmSpan> {
+  #startAnsweredByCallback(): MaybePromise<LlmSpan> {
     this.#usage = { inputTokens: 0, outputTokens: 0 };
     return this.#start();
   }
 
-  async *#generate(model: BaseLlm, request: LlmRequest, stream?: boolean, signal?: AbortSignal): Responses {
-    const span = await this.#start();
-    if (span.answer) return yield* writeReply(span.answer, [], this.streamed);
-    if (span.changes) applyChanges(request, span.changes);
-    for await (const response of model.generateContentAsync(request, stream, signal)) {
-      if (stream) span.firstToken();
-      if (response.usageMetadata) this.#usage = readUsage(response.usageMetadata);
-      yield response;
-    }
-  }
-
-  async #end(span: LlmSpan, seen: LlmResponse[], waiting: LlmResponse[]): Promise<LlmResponse[]> {
-    const reply = { ...readReply(seen), usage: this.#usage };
+  #end(span: LlmSpan, seen: LlmResponse[], waiting: LlmResponse[]): MaybePromise<LlmResponse[]> {
+    const reply = readReply(seen, this.#usage);
     const error = reply.text || reply.toolCalls?.length ? undefined : seen.map(errorOf).find(Boolean);
-    if (error) {
-      await span.fail({ error, reply });
-      return waiting;
-    }
-    const judged = await span.end(reply);
-    const queries = seen.findLast((response) => response.groundingMetadata)?.groundingMetadata?.webSearchQueries;
-    if (queries?.length) this.scope.span.hostedTool({ tool: "google_search", args: { queries } });
-    const responses = judged.changed ? writeReply(judged, seen, this.streamed) : waiting;
-    this.scope.resumes = !responses.at(-1)?.content;
-    return responses;
+    if (error) return andThen(span.fail({ error, reply }), () => waiting);
+    return andThen(span.end(reply), (judged) => {
+      const queries = seen.findLast((response) => response.groundingMetadata)?.groundingMetadata?.webSearchQueries;
+      if (queries?.length) this.scope.span.hostedTool({ tool: "google_search", args: { queries } });
+      const responses = judged.changed ? writeReply(judged, seen, this.streamed) : waiting;
+      this.scope.resumes = !responses.at(-1)?.content;
+      return responses;
+    });
   }
+}
+
+async function* replay(responses: LlmResponse[]): Responses {
+  yield* responses;
 }

@@ -18,12 +18,3 @@ export function override<Name extends string, T extends Record<Name, Method>>(
   overrides.add(value);
   Object.defineProperty(target, name, { value, configurable: true, writable: true });
 }
-
-/** Runs each step of a generator inside `around`: a generator's body sees the context of whoever reads it. */
-export function stepping<G extends AsyncGenerator<unknown, void, never>>(
-  generator: G,
-  around: <T>(step: () => T) => T,
-): G {
-  const [next, leave] = [generator.next.bind(generator), generator.return.bind(generator)];
-  return Object.assign(generator, { next: () => around(next), return: () => around(leave) });
-}

@@ -1,6 +1,6 @@
 import { generateClientFunctionCallId, type LlmResponse } from "@google/adk";
 import type { RawReply } from "../../core/api.js";
-import type { ModelReply, ToolCall } from "../../core/events.js";
+import type { ModelReply, ToolCall, Usage } from "../../core/events.js";
 import { type ContentPart, isAnswerText, textOf } from "./content.js";
 
 /** ADK gives an empty answer that ended normally the error code `STOP`. */
@@ -11,13 +11,14 @@ export function errorOf({ errorCode, errorMessage, content }: LlmResponse): Erro
 
 /** A stream repeats its partial responses in whole ones, unless it was cut short. */
 function partsOf(responses: readonly LlmResponse[]): ContentPart[] {
+  if (responses.length === 1) return responses[0]?.content?.parts ?? [];
   const lastWhole = responses.findLastIndex((response) => !response.partial && response.content);
   return responses
     .filter((response, at) => !response.partial || at > lastWhole)
     .flatMap((response) => response.content?.parts ?? []);
 }
 
-export function readReply(responses: readonly LlmResponse[]): RawReply {
+export function readReply(responses: readonly LlmResponse[], usage: Usage | undefined): RawReply {
   const parts = partsOf(responses);
   const toolCalls: ToolCall[] = [];
   for (const { functionCall: call } of parts) {
@@ -27,7 +28,7 @@ export function readReply(responses: readonly LlmResponse[]): RawReply {
     toolCalls.push({ callId: call.id, tool: call.name ?? "", args: call.args ?? {} });
   }
   const finishReason = responses.findLast((response) => response.finishReason)?.finishReason;
-  return { text: textOf(parts), toolCalls, finishReason };
+  return { text: textOf(parts), toolCalls, finishReason, usage };
 }
 
 /** The responses that carry `reply`. Reasoning, signatures and metadata come from those that it replaces. */

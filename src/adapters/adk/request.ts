@@ -10,23 +10,28 @@ type Declaration = NonNullable<ToolGroup["functionDeclarations"]>[number];
 const native = Symbol("adk");
 type Carrying<T, Native> = T & { [native]?: Native };
 
-export function describeRequest(request: LlmRequest): Omit<LlmStart, "model"> {
+export function describeRequest(request: LlmRequest, model: string): LlmStart {
   // The model client appends to the list, so a reader that comes later needs it as it is now.
-  const contents = [...request.contents];
-  const declarations = toolGroups(request).flatMap((group) => group.functionDeclarations ?? []);
+  const contents = request.contents.slice();
+  const groups = toolGroups(request);
   return {
+    provider: model.includes("gemini") ? "google" : undefined,
+    model,
     instructions: instructionsOf(request.config?.systemInstruction),
     messages: () => contents.map(toMessage),
-    tools: () => declarations.map(toDefinition),
+    tools: () => groups.flatMap((group) => group.functionDeclarations ?? []).map(toDefinition),
   };
 }
 
 /** The tools that Gemini runs itself, under ADK's names for them: `googleSearch` is `google_search`. */
 export function hostedTools(request: LlmRequest): string[] {
-  return toolGroups(request)
-    .flatMap((group) => Object.keys(group))
-    .filter((key) => key !== "functionDeclarations")
-    .map((key) => key.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`));
+  const names: string[] = [];
+  for (const group of toolGroups(request)) {
+    for (const key in group) {
+      if (key !== "functionDeclarations") names.push(key.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`));
+    }
+  }
+  return names;
 }
 
 export function applyChanges(request: LlmRequest, changes: NonNullable<LlmSpan["changes"]>): void {

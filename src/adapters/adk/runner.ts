@@ -1,9 +1,8 @@
 import { type BaseAgent, type Event, type InvocationContext, isBaseAgent, type Runner } from "@google/adk";
 import type { Hooks } from "../../core/api.js";
-import { derive } from "../shared/derive.js";
 import { ownHooks, reach, startScope, type Wrapped } from "./agent.js";
 import { type Content, toContent } from "./content.js";
-import { pluginsAt, scopedPlugins } from "./plugins.js";
+import { layer, pluginsAt, scopedPlugins } from "./plugins.js";
 import type { Turn } from "./scope.js";
 import { TurnDriver } from "./turn.js";
 
@@ -23,7 +22,7 @@ export class RunnerTurn extends TurnDriver {
 
   protected attempt(message?: Content): AsyncIterable<Event> {
     const own = this.runner.pluginManager;
-    const pluginManager = derive(own, {
+    const pluginManager = layer(own, {
       runOnUserMessageCallback: async (params) => {
         const replaced = await own.runOnUserMessageCallback(params);
         return message ? replaced : ((await this.#start(params.invocationContext, replaced)) ?? replaced);
@@ -33,7 +32,7 @@ export class RunnerTurn extends TurnDriver {
         return (await this.#place(invocationContext, early !== undefined)) ?? early;
       },
     });
-    return derive(this.runner, { pluginManager }).runAsync({
+    return (Object.assign(Object.create(this.runner), { pluginManager }) as Runner).runAsync({
       ...this.params,
       ...(message && { newMessage: message, stateDelta: undefined }),
       abortSignal: this.controller.signal,

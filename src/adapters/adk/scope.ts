@@ -1,4 +1,12 @@
-import { type BaseNode, type Event, getFunctionResponses, isFinalResponse, type PluginManager } from "@google/adk";
+import {
+  type BaseNode,
+  type Event,
+  getFunctionResponses,
+  isFinalResponse,
+  type LlmRequest,
+  type LlmResponse,
+  type PluginManager,
+} from "@google/adk";
 import type { Hooks } from "../../core/api.js";
 import type { AgentParent, AgentSpan, Ending, RunSpan, Span } from "../../core/span-api.js";
 import { fromResponse, textOf } from "./content.js";
@@ -55,10 +63,10 @@ export interface Scope extends Place {
   readonly joined?: RunSpan;
   /** The agent to which the guards have let it transfer. */
   movingTo?: string;
-  /** It has asked ADK for a transfer, so the next agent that starts from it takes its place. */
-  leaving?: boolean;
   /** Its last stream ended with usage alone, after which ADK returns to it even from a transfer. */
   resumes?: boolean;
+  /** Its latest model call. */
+  modelCall?: { readonly request: LlmRequest; receive(response: LlmResponse): void };
 }
 
 export async function endScope({ span, joined }: Scope, ending: Ending): Promise<void> {
@@ -70,7 +78,8 @@ export async function endScope({ span, joined }: Scope, ending: Ending): Promise
  * ADK copies an invocation context for every agent, branch and node, and keeps no field that it
  * does not know. The plugin manager is in every copy, so each agent gets its own, to be found by.
  */
-export const positions = new WeakMap<PluginManager, Scope | Place>();
+export const position = Symbol("position");
+export type Positioned = PluginManager & { [position]?: Scope | Place };
 
 /** The spans of tools that run an agent. `AgentTool` starts a runner that has no plugins. */
 export const delegations = new WeakMap<Span, Place>();

@@ -1,6 +1,7 @@
 import { type BaseTool, type Context, isAgentTool, isFunctionTool, NodeTool } from "@google/adk";
 import type { ToolOutcome } from "../../core/api.js";
-import type { Status } from "../../core/events.js";
+import { andThen } from "../../core/async.js";
+import type { MaybePromise, Status } from "../../core/events.js";
 import type { ToolSpan } from "../../core/span-api.js";
 import { toResponse } from "./content.js";
 import { override } from "./override.js";
@@ -10,17 +11,23 @@ type Args = Record<string, unknown>;
 type Response = Record<string, unknown>;
 type Validating = { validateArgs(args: Args): Args };
 
-/** By ADK's context, of which each tool call has its own. */
-export const toolCalls = new WeakMap<Context, ToolCall>();
+/** Kept on ADK's context, of which each tool call has its own. */
+const inProgress = Symbol("tool call");
+type Calling = Context & { [inProgress]?: ToolCall };
+
+export function callIn(context: Calling | undefined): ToolCall | undefined {
+  return context?.[inProgress];
+}
+
 const judgedArgs = new WeakSet<Args>();
 
 /** Puts the guards inside the tool, past every callback that could still change its arguments. */
-export function guardTool(tool: BaseTool): void {
+function guardTool(tool: BaseTool): void {
   override(tool, "runAsync", (inherited) => {
     return function (this: BaseTool, request) {
-      const call = toolCalls.get(request.toolContext);
+      const call = callIn(request.toolContext);
       if (call?.tool !== this) return inherited.call(this, request);
-      return call.run(request.args, (args) => inherited.call(this, { ...request, args }));
+      return call.run(request.args, (args) => inherited.call(this, { args, toolContext: request.toolContext }));
     };
   });
   if (!isFunctionTool(tool)) return;
@@ -34,27 +41,32 @@ export function guardTool(tool: BaseTool): void {
 
 /** Starts inside the tool, and ends after the application's callbacks have had the result. */
 export class ToolCall {
-  /** Set while the tool's error stands: a plugin may yet answer in its place. */
-  thrown?: { error: unknown };
+  /** `recovered` means that a plugin has answered in the error's place. */
+  thrown?: { error: unknown; recovered?: boolean };
   #span?: ToolSpan;
 
   constructor(
     private readonly scope: Scope,
     readonly tool: BaseTool,
-    private readonly context: Context,
+    private readonly context: Calling,
   ) {}
+
+  static open(scope: Scope, tool: BaseTool, context: Calling): void {
+    guardTool(tool);
+    context[inProgress] = new ToolCall(scope, tool, context);
+  }
 
   async run(given: Args, execute: (args: Args) => Promise<unknown>): Promise<unknown> {
     if (this.#isTransfer) return execute(given);
     // A callback may run the tool again, which is another call for the guards.
-    if (this.#span && !this.#span.ended) await this.#span.end(this.thrown ?? {});
+    if (this.#span && !this.#span.ended) await this.#span.end({ ...this.thrown });
     this.thrown = undefined;
     const parsed = this.#parse(given);
-    const span = await this.#start(parsed ?? given);
+    const started = this.#start(parsed ?? given);
+    const span = started instanceof Promise ? await started : started;
     if (span.outcome) return respond(span.outcome);
     const args = span.argsChanged ? (structuredClone(span.args) as Args) : (parsed ?? given);
-    const valid = parsed !== undefined;
-    if (valid && isFunctionTool(this.tool)) judgedArgs.add(args);
+    if (parsed && isFunctionTool(this.tool)) judgedArgs.add(args);
     if (isAgentTool(this.tool) || this.tool instanceof NodeTool) {
       delegations.set(span, { turn: this.scope.turn, host: span, top: false });
     }
@@ -70,11 +82,11 @@ export class ToolCall {
   }
 
   /** What the model reads, or nothing while a long-running tool has no result. */
-  async end(args: Args, result: unknown, recovered: boolean): Promise<Response | undefined> {
-    const response = this.#isTransfer ? toResponse(result) : await this.#judgeResult(args, result, recovered);
-    const refusal = await this.#judgeTransfer();
-    if (refusal === undefined) return response;
-    return this.#isTransfer ? { error: refusal } : { ...response, transferError: refusal };
+  end(args: Args, result: unknown): MaybePromise<Response | undefined> {
+    return andThen(this.#isTransfer ? toResponse(result) : this.#judgeResult(args, result), (response) => {
+      const to = this.context.actions.transferToAgent;
+      return to ? this.#judgeTransfer(to, response) : response;
+    });
   }
 
   get #isTransfer(): boolean {
@@ -90,51 +102,55 @@ export class ToolCall {
     }
   }
 
-  async #start(args: Args): Promise<ToolSpan> {
-    this.#span = await this.scope.span.startTool({ tool: this.tool.name, callId: this.context.functionCallId, args });
-    return this.#span;
+  #start(args: Args): MaybePromise<ToolSpan> {
+    const { scope, tool, context } = this;
+    return andThen(scope.span.startTool({ tool: tool.name, callId: context.functionCallId, args }), (span) => {
+      this.#span = span;
+      return span;
+    });
   }
 
-  async #judgeResult(args: Args, result: unknown, recovered: boolean): Promise<Response | undefined> {
-    const byCallback = !this.#span;
-    const span = this.#span ?? (await this.#start(this.#parse(args) ?? args));
-    if (span.outcome) return respond(span.outcome);
-    if (this.thrown) {
-      const { error } = this.thrown;
-      const outcome = await span.end(recovered ? { error, result } : { error });
-      if (recovered) return outcome.changed ? respond(outcome) : toResponse(result);
-      return outcome.changed ? respond(outcome) : { error: error instanceof Error ? error.message : error };
+  #judgeResult(args: Args, result: unknown): MaybePromise<Response | undefined> {
+    const span = this.#span;
+    // A callback answered in the tool's place.
+    if (!span) return andThen(this.#start(this.#parse(args) ?? args), (late) => finish(late, result, "answered"));
+    if (this.thrown) return fail(span, this.thrown, result);
+    if (this.tool.isLongRunning && result == null) {
+      return andThen(span.end({ status: "paused" }), () => undefined);
     }
-    const unanswered = this.tool.isLongRunning && result == null;
-    const status = unanswered ? "paused" : byCallback ? "answered" : await this.#heldBackByAdk(args);
-    const outcome = await span.end({ result, status });
-    if (outcome.changed) return respond(outcome);
-    return unanswered ? undefined : toResponse(result);
+    return andThen(this.#heldBackByAdk(args), (status) => finish(span, result, status));
   }
 
   /** ADK's own confirmations and credentials. */
-  async #heldBackByAdk(args: Args): Promise<Status | undefined> {
-    const { actions, functionCallId = "", toolConfirmation } = this.context;
-    if (actions.requestedToolConfirmations[functionCallId] || actions.requestedAuthConfigs[functionCallId]) {
-      return "paused";
-    }
-    const refused = toolConfirmation?.confirmed === false;
-    return refused && (await this.tool.checkRequireConfirmation(args, this.context)) ? "denied" : undefined;
+  #heldBackByAdk(args: Args): MaybePromise<Status | undefined> {
+    const { actions, functionCallId: id = "", toolConfirmation } = this.context;
+    if (actions.requestedToolConfirmations[id] || actions.requestedAuthConfigs[id]) return "paused";
+    if (toolConfirmation?.confirmed !== false) return undefined;
+    return this.tool.checkRequireConfirmation(args, this.context).then((gated) => (gated ? "denied" : undefined));
   }
 
-  /** Any tool or callback can ask for a transfer. Gives the reason if it may not happen. */
-  async #judgeTransfer(): Promise<string | undefined> {
+  /** Any tool or callback can ask for a transfer. */
+  async #judgeTransfer(to: string, response: Response | undefined): Promise<Response | undefined> {
     const { actions } = this.context;
-    const to = actions.transferToAgent;
-    if (!to) return undefined;
     // Cleared first, so that it stays cleared if a guard ends the run.
     actions.transferToAgent = undefined;
-    const move = await this.scope.span.handoff({ to });
-    if (move.status !== "ok") return move.reason ?? "";
+    const { status, reason } = await this.scope.span.handoff({ to });
+    if (status !== "ok") return this.#isTransfer ? { error: reason } : { ...response, transferError: reason };
     actions.transferToAgent = to;
     this.scope.movingTo = to;
-    return undefined;
+    return response;
   }
+}
+
+function finish(span: ToolSpan, result: unknown, status: Status | undefined): MaybePromise<Response> {
+  if (span.outcome) return respond(span.outcome);
+  return andThen(span.end({ result, status }), (outcome) => (outcome.changed ? respond(outcome) : toResponse(result)));
+}
+
+async function fail(span: ToolSpan, { error, recovered }: NonNullable<ToolCall["thrown"]>, result: unknown) {
+  const outcome = await span.end(recovered ? { error, result } : { error });
+  if (outcome.changed) return respond(outcome);
+  return recovered ? toResponse(result) : { error: error instanceof Error ? error.message : error };
 }
 
 function respond({ status, result }: ToolOutcome): Response {

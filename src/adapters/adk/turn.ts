@@ -1,11 +1,11 @@
-import { AsyncLocalStorage } from "node:async_hooks";
+import { setMaxListeners } from "node:events";
 import { type Event, getFunctionResponses, isFinalResponse, isLlmAgent } from "@google/adk";
 import type { Hooks } from "../../core/api.js";
+import { ambient } from "../../core/context-store.js";
 import { enter } from "../../core/enter.js";
 import { combineHooks } from "../../core/hooks.js";
 import type { Ending } from "../../core/span-api.js";
 import { type Content, toContent, toInput } from "./content.js";
-import { stepping } from "./override.js";
 import { endScope, Outcome, type Turn } from "./scope.js";
 
 type Events = AsyncGenerator<Event, void, undefined>;
@@ -17,14 +17,21 @@ export abstract class TurnDriver {
   protected turn?: Turn;
   /** ADK stops only for its signal: it turns errors into events and goes on. */
   protected readonly controller = new AbortController();
+  /** The session and the run that the caller is in. It may read the events from elsewhere. */
+  readonly #caller = ambient.getStore();
   #outcome = new Outcome();
+  /** A final response that waits for the stop gate, and the changes of state that came after it. */
+  #held: Event[] = [];
   /** The reader has had the answer, so to stop reading now is no abort. */
   #answered = false;
 
   constructor(
     private readonly hooks: readonly Hooks[],
     private readonly signal: AbortSignal | undefined,
-  ) {}
+  ) {
+    // The Gemini client leaves a listener on the signal for each call, and Node warns at the eleventh.
+    setMaxListeners(0, this.controller.signal);
+  }
 
   /** Runs the agent: at first without a message, then with each one from the stop gate. */
   protected abstract attempt(message?: Content): AsyncIterable<Event>;
@@ -32,7 +39,7 @@ export abstract class TurnDriver {
   protected abstract readonly canHold: boolean;
 
   events(): Events {
-    const events = stepping(this.#drive(), AsyncLocalStorage.snapshot());
+    const events = this.#drive();
     const leave = events.return.bind(events);
     return Object.assign(events, {
       return: () => {
@@ -46,7 +53,7 @@ export abstract class TurnDriver {
     const resumeKey = getFunctionResponses({ content: message } as Event)[0]?.id;
     const { hooks, controller } = this;
     const input = toInput(message);
-    const run = await enter(hooks.reduce(combineHooks), {
+    const run = await ambient.run(this.#caller, enter, hooks.reduce(combineHooks), {
       framework,
       agent,
       input,
@@ -64,10 +71,15 @@ export abstract class TurnDriver {
     if (this.signal?.aborted) abort();
     this.signal?.addEventListener("abort", abort, { once: true });
     try {
-      const accepted = yield* this.#attempts();
+      let message: Content | undefined;
+      do {
+        for await (const event of this.attempt(message)) for (const ready of this.#pass(event)) yield ready;
+        message = await this.#judge();
+      } while (message);
+      const accepted = this.controller.signal.aborted ? [] : this.#held;
       await this.#end();
       this.#answered = true;
-      yield* accepted;
+      for (const event of accepted) yield event;
     } catch (thrown) {
       const error = this.turn?.run.failure ?? thrown;
       await this.#end({ error });
@@ -75,31 +87,20 @@ export abstract class TurnDriver {
       if (this.turn?.run.failure || !this.signal?.aborted) throw error;
     } finally {
       this.signal?.removeEventListener("abort", abort);
-      if (this.#answered && !this.turn?.run.ended) await this.#stop();
-      await this.#end();
+      if (this.turn && !this.turn.run.ended)
+        await (this.#answered ? this.#judge().finally(() => this.#end()) : this.#end());
     }
   }
 
-  /** Gives the events that were held back for the stop gate. */
-  async *#attempts(): AsyncGenerator<Event, Event[], undefined> {
-    let message: Content | undefined;
-    let held: Event[] = [];
-    do {
-      this.#outcome = new Outcome();
-      held = held.filter((event) => !event.content);
-      for await (const event of this.attempt(message)) {
-        this.#outcome.read(event);
-        if (event.content || event.errorCode) yield* held.splice(0);
-        const gated = this.turn?.top?.span.gated ?? false;
-        this.#answered = !gated && this.#isAnswer(event);
-        if (gated && this.canHold && (held.length > 0 || isDraft(event))) held.push(event);
-        else yield event;
-      }
-      this.#answered = false;
-      if (this.turn?.run.failure) throw this.turn.run.failure;
-      message = await this.#stop();
-    } while (message);
-    return this.controller.signal.aborted ? [] : held;
+  /** The events that the reader may have now. */
+  #pass(event: Event): Event[] {
+    this.#outcome.read(event);
+    const gated = this.turn?.top?.span.gated ?? false;
+    this.#answered = !gated && this.#isAnswer(event);
+    const ready = event.content || event.errorCode ? this.#held.splice(0) : [];
+    const holds = gated && this.canHold && (this.#held.length > 0 || isDraft(event));
+    (holds ? this.#held : ready).push(event);
+    return ready;
   }
 
   #isAnswer(event: Event): boolean {
@@ -109,11 +110,17 @@ export abstract class TurnDriver {
     return isLlmAgent(agent) && event.author === agent.name && isFinalResponse(event) && finished;
   }
 
-  async #stop(): Promise<Content | undefined> {
+  /** Asks the stop gate, if the agent has answered. Gives the message to go on with. */
+  async #judge(): Promise<Content | undefined> {
+    this.#answered = false;
+    if (this.turn?.run.failure) throw this.turn.run.failure;
     if (!this.turn?.top) return undefined;
     const ending = this.#outcome.ending(this.turn.run);
     const again = "output" in ending ? await this.turn.top.span.stop({ output: ending.output }) : undefined;
-    return again && toContent("user", again.message);
+    if (!again) return undefined;
+    this.#outcome = new Outcome();
+    this.#held = this.#held.filter((event) => !event.content);
+    return toContent("user", again.message);
   }
 
   async #end(given?: Ending): Promise<void> {
@@ -121,7 +128,7 @@ export abstract class TurnDriver {
     const { run, top } = this.turn;
     const ending = given ?? this.#outcome.ending(run);
     if (top) await endScope(top, ending);
-    await run.end({ ...ending, resumeKeys: [...this.#outcome.waiting] });
+    await run.end(ending.status === "paused" ? { ...ending, resumeKeys: [...this.#outcome.waiting] } : ending);
   }
 }
 
