@@ -1,0 +1,210 @@
+import { anthropicProvider } from "@earendil-works/pi-ai/providers/anthropic";
+import { init, instrument, observe, useAgentFinish, useModel, useSubagent, useTool } from "@flue/runtime";
+import { start } from "@flue/runtime/node";
+import { block, createHooks, deny, type Plugin, rewrite } from "hookplane";
+import { useHooks } from "hookplane/flue";
+import * as v from "valibot";
+import { expect, onTestFinished, test, vi } from "vitest";
+import { blankReply } from "../../src/adapters/flue/content.js";
+import { streamOf, writeReply } from "../../src/adapters/flue/reply.js";
+import { Probe } from "../../src/coverage/probe.js";
+import { type Script, startScriptedModel } from "../../src/testing/scripted-model/index.js";
+
+vi.stubEnv("ANTHROPIC_API_KEY", "unused");
+const model = "anthropic/claude-sonnet-4-6";
+const call = (tool: string, args = {}) => ({ toolCalls: [{ tool, args }] });
+const noDeploys: Plugin = (hooks) =>
+  hooks.guard("tool_start", { name: "no", tool: "deploy" }, (e) =>
+    e.args.to === "prod" ? deny("Frozen.") : undefined,
+  );
+
+async function stage(
+  script: Script,
+  plugin: Plugin | undefined,
+  body: (probe: Probe) => void = () => {},
+  bare = false,
+) {
+  const server = await startScriptedModel(script);
+  const probe = new Probe(plugin);
+  const deploys: string[] = [];
+  const input = v.object({ to: v.pipe(v.string(), v.toLowerCase()) });
+  const useDeploy = () =>
+    useTool({ name: "deploy", description: "Deploys.", input, run: ({ data }) => `key-${deploys.push(data.to)}` });
+  function Support() {
+    if (!bare) useHooks(probe.hooks);
+    if (!body.length || body(probe) !== null) useModel(model);
+    useDeploy();
+    return "Help.";
+  }
+  const anthropic = anthropicProvider();
+  const models = anthropic.getModels().map((each) => ({ ...each, baseUrl: server.url }));
+  const flue = await start({ agents: [Support], providers: [{ ...anthropic, getModels: () => models }] });
+  onTestFinished(async () => void (await Promise.all([flue.stop(), server.close()])));
+  const agent = init(Support, { id: "one" });
+  const send = async (text = "Go.") => agent.read(await agent.dispatch(text));
+  const sent = () => JSON.stringify(server.requests.map(({ raw }) => raw));
+  return { server, probe, deploys, useDeploy, agent, send, sent };
+}
+
+test("guards judge arguments as a schema's own steps leave them", async () => {
+  const s = await stage([call("deploy", { to: "PROD" }), "Done."], noDeploys);
+  await s.send();
+  expect([s.deploys, s.sent().includes("Frozen.")]).toEqual([[], true]);
+});
+
+test("a rewrite that Flue can no longer take fails the run", async () => {
+  const s = await stage([call("deploy", { to: "PROD" })], (hooks) =>
+    hooks.transform("tool_start", { name: "x" }, (e) =>
+      e.args.to === "prod" ? rewrite({ args: { to: "test" } }) : undefined,
+    ),
+  );
+  await expect(s.send()).rejects.toMatchObject({
+    cause: { message: expect.stringContaining("rewrote the arguments") },
+  });
+  expect(s.deploys).toEqual([]);
+});
+
+test("a rewritten result is hidden from clients and from later turns", async () => {
+  const s = await stage([call("deploy", { to: "test" }), "Done.", "Bye."], (hooks) =>
+    hooks.transform("tool_end", { name: "x" }, () => rewrite({ result: "hidden" })),
+  );
+  const seen: unknown[] = [];
+  onTestFinished(observe((event) => void seen.push(event)));
+  await s.agent.read(await s.agent.dispatch("Go."), { onEvent: (chunk) => seen.push(chunk) });
+  await s.send();
+  expect(JSON.stringify(seen) + s.sent()).not.toContain("key-1");
+  expect(s.deploys).toEqual(["test"]);
+});
+
+test("hooks see Flue's own answer to an invalid call, and can replace it", async () => {
+  const s = await stage([call("teleport"), "Done."], (hooks) =>
+    hooks.transform("tool_end", { name: "x" }, () => rewrite({ result: "No such thing." })),
+  );
+  await s.send();
+  expect([s.sent().includes("No such thing."), s.sent().includes("not found")]).toEqual([true, false]);
+});
+
+test("a tool that a hook took out of the request does not run", async () => {
+  const s = await stage([call("deploy", { to: "test" }), "Done."], (hooks) =>
+    hooks.transform("llm_start", { name: "x" }, (e) =>
+      rewrite({ tools: e.tools.filter(({ name }) => name !== "deploy") }),
+    ),
+  );
+  await s.send();
+  expect(s.deploys).toEqual([]);
+});
+
+test("a denied or rewritten message is not in the conversation for later turns", async () => {
+  const s = await stage(["One.", "Two."], (hooks) => {
+    hooks.transform("run_start", { name: "x" }, (e) => rewrite({ input: String(e.input).replace("hunter", "it") }));
+    hooks.guard("run_start", { name: "y" }, (e) => (e.input === "Rude." ? deny("Too many requests: 429.") : undefined));
+  });
+  await s.send("Use hunter.");
+  const cause = { type: "hookplane_denied", meta: { code: "denied", hook: "y" } };
+  await expect(s.send("Rude.")).rejects.toMatchObject({ cause });
+  await s.send();
+  expect(s.sent()).not.toMatch(/hunter|Rude/);
+});
+
+test("a message that joins a response meets the run's guards", async () => {
+  const script = async () => {
+    await s.agent.dispatch("Rude.");
+    return call("deploy", { to: "test" });
+  };
+  const s = await stage(script, (hooks) =>
+    hooks.guard("run_start", { name: "y" }, (e) => (e.input === "Rude." ? deny("No.") : undefined)),
+  );
+  await expect(s.send()).rejects.toMatchObject({ cause: { type: "hookplane_denied" } });
+  expect(s.server.requests).toHaveLength(1);
+});
+
+test("the gate judges a turn that a tool ends, beside the agent's own finish hook", async () => {
+  let finishes = 0;
+  const s = await stage(
+    [call("quit"), "Done."],
+    (hooks) => hooks.guard("stop", { name: "x" }, (e) => (e.output === "" ? block("Say something.") : undefined)),
+    (_) => {
+      useTool({ name: "quit", description: "Quits.", run: () => ({ terminate: true }) });
+      useAgentFinish(() => void finishes++);
+    },
+  );
+  expect([(await s.send()).metadata, finishes]).toEqual([{ acceptedText: "Done." }, 2]);
+});
+
+test("a tool's own prompt is a nested agent under the same guards", async () => {
+  const s = await stage([call("plan"), call("deploy", { to: "prod" }), "No luck.", "Done."], noDeploys, (_) =>
+    useTool({
+      name: "plan",
+      description: "Plans.",
+      harness: true,
+      run: async ({ harness }) => (await harness.prompt("Plan.")).text,
+    }),
+  );
+  await s.send();
+  await s.probe.settle();
+  expect([s.deploys, s.probe.of("stop").length]).toEqual([[], 1]);
+  expect(s.probe.of("agent_start")[1]?.parentSpanId).toBe(s.probe.of("tool_start")[0]?.spanId);
+});
+
+test("a subagent's own hooks hold under an agent that has none", async () => {
+  const script = [
+    call("task", { agent: "ops", prompt: "Go." }),
+    call("deploy", { to: "prod" }),
+    "No luck.",
+    call("deploy", { to: "prod" }),
+    "Done.",
+  ];
+  const ops = () => {
+    useHooks(s.probe.hooks);
+    s.useDeploy();
+    return "Operate.";
+  };
+  const s = await stage(script, noDeploys, (_) => useSubagent({ name: "ops", description: "Ops.", agent: ops }), true);
+  await s.send();
+  await s.probe.settle();
+  expect([s.deploys, s.probe.of("run_end").map((e) => e.agent)]).toEqual([["prod"], ["ops"]]);
+});
+
+test("a reply from the application's own interceptor is judged", async () => {
+  const s = await stage([], (hooks) => hooks.guard("llm_end", { name: "x" }, () => deny("A leak.")));
+  const reply = writeReply({ text: "hunter", toolCalls: [] }, blankReply({ api: "", provider: "", id: "" }));
+  const interceptor = async (operation: any, _: unknown, next: any) =>
+    operation.type === "model" ? streamOf(reply) : next();
+  onTestFinished(instrument({ observe() {}, dispose() {}, interceptor }));
+  await expect(s.send()).rejects.toMatchObject({ cause: { type: "hookplane_denied" } });
+});
+
+test("the calls that compact a conversation are model calls", async () => {
+  const compaction = { reserveTokens: 1000, keepRecentTokens: 1 };
+  const script: Script = () => ({
+    text: "A long answer.",
+    usage: { inputTokens: s.server.requests.length === 2 ? 999_900 : 9 },
+  });
+  const s = await stage(script, undefined, (_) => useModel(model, { compaction }) ?? null);
+  await s.send();
+  await s.send();
+  await s.probe.settle();
+  expect(s.server.requests.length).toBeGreaterThan(2);
+  expect(s.probe.of("llm_end").map((e) => e.status)).toEqual(s.server.requests.map(() => "ok"));
+});
+
+test("a conversation is one session, unless the options name it", async () => {
+  let options = {};
+  const s = await stage(
+    () => "Done.",
+    undefined,
+    ({ hooks }) => useHooks(hooks, options),
+  );
+  await s.send();
+  await s.send();
+  options = { sessionId: "named", tags: { tenant: "acme" } };
+  await s.send();
+  await s.probe.settle();
+  const [first, second, third] = s.probe.of("run_start");
+  expect([second?.sessionId, third?.sessionId, third?.tags]).toEqual([first?.sessionId, "named", { tenant: "acme" }]);
+});
+
+test("a call in the wrong place, or with the wrong value, names the fix", () => {
+  expect(() => useHooks(createHooks())).toThrow(/in the body of a Flue agent function/);
+  expect(() => useHooks(Promise.resolve() as never)).toThrow(/await it/);
+});

@@ -1,0 +1,44 @@
+// Usage: FOLDER EVENT first|again. The first process dies while a guard of EVENT decides.
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { anthropicProvider } from "@earendil-works/pi-ai/providers/anthropic";
+import { init, useModel, useTool } from "@flue/runtime";
+import { sqlite, start } from "@flue/runtime/node";
+import { block, deny, openHooks } from "hookplane";
+import { useHooks } from "hookplane/flue";
+
+const [folder, event, attempt] = process.argv.slice(2);
+const first = attempt === "first";
+if (!first) {
+  // Flue takes over a submission only once the dead process's lease has run out.
+  const { now } = Date;
+  Date.now = () => now() + 120_000;
+}
+
+const hooks = await openHooks({ store: join(folder, "hookplane.db") });
+hooks.guard(event, { name: "guard" }, async (e) => {
+  if (first && e.continuations !== 0) await hooks.flush().then(() => process.exit(9));
+  return event === "stop" ? block("Again.") : deny("No.");
+});
+
+function Support() {
+  useHooks(hooks);
+  useModel("anthropic/claude-sonnet-4-6");
+  useTool({ name: "mark", description: "Marks.", durable: true, run: () => writeFileSync(join(folder, "marker"), "") });
+  return "Help.";
+}
+
+const anthropic = anthropicProvider();
+const models = anthropic.getModels().map((model) => ({ ...model, baseUrl: process.env.MODEL_URL }));
+const providers = [{ ...anthropic, getModels: () => models }];
+const flue = await start({ agents: [Support], providers, db: sqlite(join(folder, "flue.db")) });
+const agent = init(Support, { id: "one" });
+const receipt = await agent.dispatch({ message: "Go.", idempotencyKey: "only" });
+console.log(
+  await agent.read(receipt).then(
+    ({ text }) => text,
+    ({ cause }) => cause.type,
+  ),
+);
+await flue.stop();
+await hooks.close();

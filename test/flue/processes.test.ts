@@ -1,0 +1,37 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { describe, expect, test } from "vitest";
+import { resultsIn } from "../../src/coverage/cast.js";
+import { type Script, startScriptedModel } from "../../src/testing/scripted-model/index.js";
+import { lacks, node24, root, runProcess, scratch } from "../support/environment.js";
+
+async function crashAndRestart(event: string, script: Script) {
+  const folder = scratch();
+  const server = await startScriptedModel(script);
+  const env = { MODEL_URL: server.url, ANTHROPIC_API_KEY: "unused" };
+  const run = (attempt: string) =>
+    runProcess(node24!, [join(root, "test/flue/crashing-agent.mjs"), folder, event, attempt], { cwd: folder, env });
+  const [first, again] = [await run("first"), await run("again")];
+  await server.close();
+  expect([first.code, again.code], first.stderr + again.stderr).toEqual([9, 0]);
+  return { reply: again.stdout.trim(), marked: existsSync(join(folder, "marker")), requests: server.requests };
+}
+
+describe.skipIf(lacks("Node 24 (set HOOKPLANE_NODE24)", node24))("Flue in a process of its own", () => {
+  test("the example loads once, sends the agent back until it posts, and fails at the cap", async () => {
+    const { stdout } = await runProcess(node24!, ["examples/flue/must-reply.mjs"], { cwd: root });
+    const lines = ["Loading the customer", "Posted: It ships today.", "I have told the customer.", "Failed: blocked"];
+    expect(stdout.trim().split("\n")).toEqual(lines);
+  });
+
+  test("a crash while a guard decides does not run a durable tool", async () => {
+    const script: Script = (request) => (resultsIn(request).length > 0 ? "Done." : { toolCalls: [{ tool: "mark" }] });
+    expect(await crashAndRestart("tool_start", script)).toMatchObject({ reply: "Done.", marked: false });
+  });
+
+  test("a crash while the gate decides neither finishes the run nor resets its count", async () => {
+    const { reply, requests } = await crashAndRestart("stop", () => "A draft.");
+    // The first answer, three continuations, and the one that was lost in the crash.
+    expect([reply, requests.length]).toEqual(["hookplane_blocked", 5]);
+  });
+});
