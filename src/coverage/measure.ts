@@ -100,12 +100,12 @@ async function measureEvents(trial: Trial): Promise<[events: Check[], data: Chec
   ];
 }
 
-/** The best of three runs with the slow hook, less the best of three without it: noise only ever adds. */
+/** The best of five runs with the slow hook, less the best of five without it: noise only ever adds. */
 async function measureDelay(trial: Trial): Promise<Check> {
   const script = [...Array(5).fill(callLookup), done];
   async function added(quick: Partial<Case>, slow: Partial<Case>): Promise<number | null> {
     const times: [number[], number[]] = [[], []];
-    for (let round = 0; round < 3; round++) {
+    for (let round = 0; round < 5; round++) {
       times[0].push((await trial.play({ script, ...quick })).outcome.ms);
       times[1].push((await trial.play({ script, ...slow })).outcome.ms);
     }

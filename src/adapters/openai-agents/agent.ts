@@ -88,7 +88,9 @@ function beginTurn<T extends NonNullable<Scope["turn"]>["handoffs"]>(scope: Scop
 
 function guardAll(scope: Scope, agent: AnyAgent, tools: AnyAgent["tools"]): AnyAgent["tools"] {
   if (scope.turn?.agent === agent) scope.turn.guarded = new Set(tools.map(toolName));
-  return [...tools.map((tool) => guardTool(tool, scope, agent)), noticeTool];
+  const guarded = tools.map((tool) => guardTool(tool, scope, agent));
+  const quiet = scope.turn?.handoffs.length === 0 && scope.running(agent)?.gated === false;
+  return quiet ? guarded : [...guarded, noticeTool];
 }
 
 type Behavior = Exclude<AnyAgent["toolUseBehavior"], "run_llm_again">;

@@ -1,4 +1,5 @@
 import type { AgentInputItem, ModelRequest } from "@openai/agents";
+import { getToolCallDisplayName } from "@openai/agents/utils";
 import type { AgentSpan, LlmSpan } from "../../core/span-api.js";
 import { asText } from "../shared/as-text.js";
 import { hiddenTools } from "../shared/hidden-tools.js";
@@ -30,7 +31,8 @@ export class Exchange {
     const { turn, run } = scope;
     if (!turn) throw run.fail("The SDK called the model for an agent that Hookplane has not seen.");
     const request = { ...given, input: inputOf(scope, given), tools: given.tools.filter(isOffered) };
-    const exchange = new Exchange(scope, turn, await scope.speaker(turn.agent, request.input), request);
+    const agent = scope.running(turn.agent) ?? (await scope.speaker(turn.agent, request.input));
+    const exchange = new Exchange(scope, turn, agent, request);
     await exchange.#start(model);
     return exchange;
   }
@@ -75,8 +77,13 @@ export class Exchange {
     }
     this.turn.output = output;
     this.scope.reminder = undefined;
-    for (const item of output) await this.#checkCall(item);
-    return { output: leavesWork(output) ? await this.#judgeHandoff(output) : await this.#judgeStop(output), rewritten };
+    for (const item of output) {
+      if (item.type === "computer_call") await this.#judgeComputer(item);
+      else this.#checkCall(item);
+    }
+    if (!leavesWork(output)) output = await this.#judgeStop(output);
+    else if (this.turn.handoffs.length > 0) output = await this.#judgeHandoff(output);
+    return { output, rewritten };
   }
 
   /** A history on the provider's side holds the calls that the model really made, and wants results for those. */
@@ -89,22 +96,26 @@ export class Exchange {
   }
 
   /** Deals with the calls that no tool's wrapper will see. */
-  async #checkCall(item: Item): Promise<void> {
-    const { run, lingering } = this.scope;
+  #checkCall(item: Item): void {
     if (item.type === "hosted_tool_call" && item.providerData?.type !== "mcp_approval_request") {
       const args = item.arguments ?? item.providerData?.action ?? item.providerData?.arguments;
       this.agent.hostedTool({ tool: item.name.replace(/_call$/, ""), callId: item.id, args, result: item.output });
-    } else if (item.type === "computer_call") {
-      const span = await this.agent.startTool({ tool: "computer", ...callOf(item) });
-      if (span.outcome || span.argsChanged) {
-        throw run.fail(`A computer action can only run as it is, or end the run. ${span.outcome?.reason ?? ""}`.trim());
-      }
-      lingering.push(span);
     } else if (item.type === "function_call") {
-      const name = callOf(item)?.tool ?? "";
+      const name = getToolCallDisplayName(item) ?? "";
       if (this.turn.guarded.has(name) || !this.#runnable.some((tool) => offeredName(tool) === name)) return;
-      throw run.fail(`The tool ${name} was loaded at run time, past the hooks. List it in the agent's tools.`);
+      throw this.scope.run.fail(
+        `The tool ${name} was loaded at run time, past the hooks. List it in the agent's tools.`,
+      );
     }
+  }
+
+  async #judgeComputer(item: Item): Promise<void> {
+    const span = await this.agent.startTool({ tool: "computer", ...callOf(item) });
+    if (span.outcome || span.argsChanged) {
+      const why = span.outcome?.reason ?? "A hook tried to change it.";
+      throw this.scope.run.fail(`A computer action can only run as it is, or end the run. ${why}`);
+    }
+    this.scope.lingering.push(span);
   }
 
   /** The SDK takes the first handoff of a reply, so after a refusal the next one is judged. */

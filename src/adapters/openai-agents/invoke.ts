@@ -52,8 +52,10 @@ export async function invokeWatched(
     error = args[1];
     return tool.timeoutErrorFunction?.(...args) ?? error.message;
   };
-  const timed = tool.timeoutMs === undefined ? tool : { ...tool, timeoutErrorFunction };
-  const run = () => invokeFunctionTool({ tool: timed, runContext, input, details });
+  const run = () =>
+    tool.timeoutMs === undefined
+      ? tool.invoke(runContext, input, details)
+      : invokeFunctionTool({ tool: { ...tool, timeoutErrorFunction }, runContext, input, details });
   const context = getCurrentTraceContext();
   const own = context?.span?.spanData.type === "function" ? context.span : undefined;
   const span = own ?? unrecordedSpan(tool.name);

@@ -14,7 +14,7 @@ import { type Item, type Response, textOf } from "./reply.js";
 import { currentScope, type Scope } from "./scope.js";
 
 const wrappers = new WeakSet<Model | ModelProvider>();
-const unnamed = new WeakMap<Model, Model>();
+const latest = new WeakMap<Model, { name: string | undefined; wrapper: Model }>();
 
 /** A runner's settings, with whichever model they name or provide under the hooks. */
 export function hookConfig<Config extends Partial<RunConfig>>(config: Config): Config {
@@ -34,22 +34,21 @@ function hookProvider(provider: ModelProvider): ModelProvider {
 
 /** Outside a run under hooks, the wrapper calls straight through. */
 export function hookModel(model: Model, name?: string): Model {
-  const known = wrappers.has(model) ? model : name === undefined && unnamed.get(model);
-  if (known) return known;
-  const provider = providerOf(model);
-  const begin = async (scope: Scope, request: ModelRequest) =>
-    Exchange.begin(scope, { provider, model: name ?? (await nameOf(model)) }, request);
+  if (wrappers.has(model)) return model;
+  const known = latest.get(model);
+  if (known && known.name === name) return known.wrapper;
+  const source = { model, provider: providerOf(model), name };
   const wrapper = overlay(model, {
-    async getResponse(request) {
+    getResponse(request) {
       const scope = currentScope();
-      return scope ? respond(model, await begin(scope, request)) : model.getResponse(request);
+      return scope ? respond(source, scope, request) : model.getResponse(request);
     },
-    async *getStreamedResponse(request) {
+    getStreamedResponse(request) {
       const scope = currentScope();
-      yield* scope ? stream(model, await begin(scope, request)) : model.getStreamedResponse(request);
+      return scope ? stream(source, scope, request) : model.getStreamedResponse(request);
     },
   });
-  if (name === undefined) unnamed.set(model, wrapper);
+  latest.set(model, { name, wrapper });
   return wrapper;
 }
 
@@ -66,7 +65,14 @@ function overlay<T extends Model | ModelProvider>(base: T, methods: Partial<T>):
   return wrapper;
 }
 
-async function respond(model: Model, exchange: Exchange): Promise<ModelResponse> {
+interface Source {
+  model: Model;
+  provider?: string;
+  name?: string;
+}
+
+async function respond({ model, provider, name }: Source, scope: Scope, given: ModelRequest): Promise<ModelResponse> {
+  const exchange = await Exchange.begin(scope, { provider, model: name ?? (await nameOf(model)) }, given);
   const { span, request } = exchange;
   if (exchange.answer || !span) return { usage: new Usage(), output: (await exchange.finish()).output };
   let response: ModelResponse;
@@ -84,7 +90,12 @@ async function respond(model: Model, exchange: Exchange): Promise<ModelResponse>
 
 type Done = Extract<StreamEvent, { type: "response_done" }>;
 
-async function* stream(model: Model, exchange: Exchange): AsyncGenerator<StreamEvent> {
+async function* stream(
+  { model, provider, name }: Source,
+  scope: Scope,
+  given: ModelRequest,
+): AsyncGenerator<StreamEvent> {
+  const exchange = await Exchange.begin(scope, { provider, model: name ?? (await nameOf(model)) }, given);
   const { span, request } = exchange;
   if (exchange.answer || !span) {
     // An empty id is one that the SDK does not take for the provider's.

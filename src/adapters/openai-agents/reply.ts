@@ -27,7 +27,7 @@ export function callOf(item: Item): ToolCall | undefined {
 function localCalls(output: readonly Item[]): ToolCall[] {
   const ranRemotely = ({ callId }: ToolCall) =>
     output.some((item) => item.type === "shell_call_output" && item.callId === callId);
-  return output.flatMap((item) => callOf(item) ?? []).filter((call) => !ranRemotely(call));
+  return output.map(callOf).filter((call): call is ToolCall => call !== undefined && !ranRemotely(call));
 }
 
 function isMessage(item: Item): item is protocol.AssistantMessageItem {
@@ -36,17 +36,20 @@ function isMessage(item: Item): item is protocol.AssistantMessageItem {
 
 /** Undefined if the reply has no text at all, in which case the SDK calls the model again. */
 export function textOf(output: readonly Item[]): string | undefined {
-  const pieces = output.flatMap((item) => (isMessage(item) ? item.content : []));
-  const texts = pieces.flatMap((piece) => (piece.type === "output_text" ? piece.text : []));
-  return texts.length > 0 ? texts.join("") : undefined;
+  let text: string | undefined;
+  for (const { content } of output.filter(isMessage)) {
+    for (const piece of content) if (piece.type === "output_text") text = (text ?? "") + piece.text;
+  }
+  return text;
 }
 
 /** Whether the SDK has more to do after this reply. */
 export function leavesWork(output: readonly Item[]): boolean {
   const waits = (item: Item) =>
+    item.type === "function_call" ||
     item.providerData?.type === "mcp_approval_request" ||
     (item.type === "tool_search_call" && item.providerData?.execution === "client");
-  return localCalls(output).length > 0 || output.some(waits);
+  return output.some(waits) || localCalls(output).length > 0;
 }
 
 function usageOf({ inputTokens, outputTokens, inputTokensDetails, outputTokensDetails }: Response["usage"]): Usage {

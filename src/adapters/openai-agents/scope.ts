@@ -1,4 +1,4 @@
-import type { Agent, Handoff, protocol } from "@openai/agents";
+import type { Agent, Handoff, protocol, Tool } from "@openai/agents";
 import type { Hooks } from "../../core/api.js";
 import { currentSpan } from "../../core/context-store.js";
 import { setupOf } from "../../core/internals.js";
@@ -42,6 +42,8 @@ export class Scope {
   readonly refused = new Set<string>();
   /** Calls whose end shows only when the model is called again. */
   readonly lingering: ToolSpan[] = [];
+  /** Each tool's guarded copy, and the agent that it was made for. */
+  readonly copies = new WeakMap<Tool, { agent: AnyAgent; copy: Tool }>();
   #starting: Promise<AgentSpan> | undefined;
   #span: AgentSpan | undefined;
 
@@ -57,6 +59,12 @@ export class Scope {
     return (
       hooks === this.hooks || setupOf(hooks).view.hooks.every((hook) => (this.run as Frame).view.hooks.includes(hook))
     );
+  }
+
+  /** The agent's span, if that is open and nothing has to be ended first. It spares most calls a promise. */
+  running(agent: AnyAgent): AgentSpan | undefined {
+    const settled = this.movingTo === undefined && this.lingering.length === 0;
+    return settled && this.#span?.name === agent.name ? this.#span : undefined;
   }
 
   /** The running agent's span. A resumed loop shows which agent that is only when it acts. */

@@ -19,9 +19,12 @@ export function toolName(tool: Tool): string {
 /** A copy of the tool that passes through this scope's hooks. */
 export function guardTool<T extends Tool>(given: T, scope: Scope, agent: AnyAgent): T {
   const tool = originals.get(given) ?? given;
-  const guarded = copyOf(tool, scope, agent);
-  originals.set(guarded, tool);
-  return guarded as T;
+  const known = scope.copies.get(tool);
+  if (known?.agent === agent) return known.copy as T;
+  const copy = copyOf(tool, scope, agent);
+  originals.set(copy, tool);
+  scope.copies.set(tool, { agent, copy });
+  return copy as T;
 }
 
 function copyOf(tool: Tool, scope: Scope, agent: AnyAgent): Tool {
@@ -44,7 +47,7 @@ function guardFunction(tool: FunctionTool, scope: Scope, agent: AnyAgent): Funct
 
   async function invoke(context: RunContext, input: string, details: Details): Promise<unknown> {
     const callId = details?.toolCall?.callId;
-    const parent = await scope.agentSpan(agent);
+    const parent = scope.running(agent) ?? (await scope.agentSpan(agent));
     const span = await parent.startTool({ tool: name, callId, args: parsedArguments(tool, input) });
     if (span.outcome) {
       if (span.outcome.status !== "answered" && callId) scope.refused.add(callId);
