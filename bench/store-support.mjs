@@ -59,7 +59,8 @@ const prose = (length) =>
 export const message = (role, length) => ({ role, parts: [{ type: "text", content: prose(length) }] });
 const instructions = prose(1200);
 const tools = ["look_up", "refund", "mail"].map((name) => ({ name, description: prose(150) }));
-let runs = 0;
+const spanPrefix = randomUUID().slice(0, 16);
+let [runs, spans] = [0, 0];
 
 /** One turn in ten records: two model calls with a tool call between them. Its messages are added to `history`. */
 export function turn(sessionId = randomUUID(), history = []) {
@@ -79,7 +80,7 @@ export function turn(sessionId = randomUUID(), history = []) {
     records.push({ type, ...common, tags, version: 1, decisions: [], ...fields });
   };
   const span = (kind, start, inside) => {
-    const spanId = randomUUID().slice(0, 18);
+    const spanId = `${spanPrefix}-${++spans}`;
     add(`${kind}_start`, spanId, start);
     add(`${kind}_end`, spanId, { status: "ok", durationMs: 5 + Math.random() * 900, ...inside() });
   };

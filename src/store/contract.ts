@@ -2,7 +2,17 @@ import type { Status, Tags } from "../core/events.js";
 import type { AnyRecord, StoredRecord } from "../core/record.js";
 import type { Store } from "../core/store.js";
 
-export interface RunSummary {
+export interface CallSums {
+  modelCalls: number;
+  toolCalls: number;
+  inputTokens?: number;
+  outputTokens?: number;
+  /** Of the priced calls. Absent if there are none. */
+  costUsd?: number;
+  unpricedCalls: number;
+}
+
+export interface RunSummary extends CallSums {
   runId: string;
   sessionId: string;
   framework: string;
@@ -15,12 +25,6 @@ export interface RunSummary {
   resumedFrom?: string;
   /** The start of the input, as text. */
   preview?: string;
-  modelCalls: number;
-  toolCalls: number;
-  inputTokens?: number;
-  outputTokens?: number;
-  costUsd?: number;
-  unpricedCalls: number;
   /** How often each decision was made, without shadow ones. */
   decisions: Record<string, number>;
 }
@@ -57,19 +61,12 @@ export interface Percentiles {
   p99: number;
 }
 
-export interface ReportTotals {
+export interface ReportTotals extends CallSums {
   sessions: number;
   runs: number;
-  modelCalls: number;
-  toolCalls: number;
-  inputTokens?: number;
-  outputTokens?: number;
-  /** Of the priced calls. Absent if there are none. */
-  costUsd?: number;
-  unpricedCalls: number;
 }
 
-export interface ReportRow extends Omit<ReportTotals, "sessions" | "runs"> {
+export interface ReportRow extends CallSums {
   key: string;
   /** Model and tool calls; by hook, the times that it ran. */
   calls: number;

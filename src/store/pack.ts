@@ -10,8 +10,8 @@ export interface Packed {
   record: AnyRecord;
   body: string;
   refs: string | null;
-  /** By hash. */
-  payloads: Map<string, string>;
+  /** By hash. A `local` one is stored once in each session, and any other once in the store. */
+  payloads: Map<string, { body: string; local: boolean }>;
 }
 
 /** For each field, a value's hash, or the heads of a list (see `linkList`). */
@@ -23,6 +23,7 @@ const storedOnceFrom = new Map([
   ["tools", 128],
   ...["input", "output", "text", "toolCalls", "args", "result", "originals"].map((name) => [name, 1024] as const),
 ]);
+const longMessage = 768;
 const leading = new Set<string>([...commonFields, "cursor", "chain"]);
 
 export const hashLength = 43;
@@ -30,10 +31,10 @@ export const hashPayload = (body: string) => hash("sha256", body, "base64url");
 
 export function pack(record: AnyRecord): Packed {
   const fields = record as unknown as Record<string, unknown>;
-  const payloads = new Map<string, string>();
-  const keep = (body: string) => {
+  const payloads: Packed["payloads"] = new Map();
+  const keep = (body: string, local = body.length < longMessage) => {
     const id = hashPayload(body);
-    payloads.set(id, body);
+    payloads.set(id, { body, local });
     return id;
   };
   const refs: Refs = {};
@@ -49,7 +50,7 @@ export function pack(record: AnyRecord): Packed {
       refs[name] = linkList(messages, keep);
     } else {
       const whole = JSON.stringify(value);
-      if (whole.length >= (storedOnceFrom.get(name) ?? Number.POSITIVE_INFINITY)) refs[name] = keep(whole);
+      if (whole.length >= (storedOnceFrom.get(name) ?? Number.POSITIVE_INFINITY)) refs[name] = keep(whole, false);
       else json = whole;
     }
     body += `${body ? "," : "{"}${JSON.stringify(name)}:${json}`;

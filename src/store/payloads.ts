@@ -1,96 +1,114 @@
 import { hashLength, hashPayload, type Packed, type Refs } from "./pack.js";
-import { joinKeys, listed, type Sql, toKey } from "./sql.js";
+import { joinKeys, type Sql, toKey } from "./sql.js";
 
-/** Stores the payloads that are new, and notes which sessions use them, for `prune`. */
+/**
+ * A session's use of a payload. A short one is stored right here, beside the session's others: one
+ * table of all, in order of hash, would cost a page of writing for each.
+ */
+interface Use {
+  session_id: string;
+  hash: string;
+  /** Null if it is in `hookplane_payloads`, which all sessions share. */
+  body: string | null;
+}
+
 export async function savePayloads(sql: Sql, records: readonly Packed[]): Promise<void> {
-  const wanted = new Map<string, { session_id: string; hash: string; body: string }>();
+  const uses = new Map<string, Use>();
+  const shared = new Map<string, string>();
   for (const { record, payloads } of records) {
     if (payloads.size === 0) continue;
     const session_id = toKey(record.sessionId);
-    for (const [hash, body] of payloads) wanted.set(joinKeys(session_id, hash), { session_id, hash, body });
+    for (const [hash, { body, local }] of payloads) {
+      uses.set(joinKeys(session_id, hash), { session_id, hash, body: local ? body : null });
+      if (!local) shared.set(hash, body);
+    }
   }
-  const keys = Array.from(wanted.values(), (use) => [use.session_id, use.hash]);
-  for (const use of await sql.find<{ session_id: string; hash: string }>("uses", "session_id, hash", keys)) {
-    wanted.delete(joinKeys(use.session_id, use.hash));
+  const keys = Array.from(uses.values(), (use) => [use.session_id, use.hash]);
+  for (const use of await sql.find<Use>("uses", "session_id, hash", keys)) {
+    uses.delete(joinKeys(use.session_id, use.hash));
   }
-  const fresh = [...wanted.values()];
-  const bodies = Array.from(new Map(fresh.map(({ hash, body }) => [hash, { hash, body }])).values());
-  await sql.put("payloads", bodies, "keep");
-  await sql.put(
-    "uses",
-    fresh.map(({ session_id, hash }) => ({ session_id, hash })),
-  );
+  const fresh = [...uses.values()];
+  const hashes = new Set(fresh.filter((use) => use.body === null).map((use) => use.hash));
+  const payloads = Array.from(hashes, (hash) => ({ hash, body: shared.get(hash) }));
+  await sql.put("payloads", payloads, "keep");
+  await sql.put("uses", fresh);
 }
 
-type Payload = { hash: string; body: string };
+interface Wanted {
+  session: string;
+  hash: string;
+  /** 0 for a value. Above that, a link whose item is one level down. */
+  level: number;
+}
 
-/** Reads payloads by reference, each once. One that is missing or does not match its hash is left out. */
+/** Reads payloads by reference, each once, and checks each against its hash. */
 export class PayloadReader {
-  readonly bodies = new Map<string, string>();
-  /** The hashes that were wanted and could not be had. */
-  readonly faults = new Set<string>();
-  readonly #walked = new Set<string>();
+  /** Whether one that was wanted is missing or was edited. */
+  faulty = false;
+  readonly #bodies = new Map<string, string>();
+  readonly #followed = new Set<string>();
   readonly #sql: Sql;
-  readonly #keepValues: boolean;
+  readonly #keep: boolean;
 
-  /** Without `keepValues` it only checks them, and `bodies` has an empty string for each. */
-  constructor(sql: Sql, { keepValues = true } = {}) {
+  /** Without `keep` it only checks them, a few at a time. */
+  constructor(sql: Sql, { keep = true } = {}) {
     this.#sql = sql;
-    this.#keepValues = keepValues;
+    this.#keep = keep;
   }
 
-  async load(all: readonly Refs[]): Promise<void> {
-    // Level 0 holds values, and each level above it the links that list the one below.
-    const levels: string[][] = [[]];
-    const want = (level: number, hash: string) => {
-      while (levels.length <= level) levels.push([]);
-      levels[level]?.push(hash);
+  get size(): number {
+    return this.#followed.size;
+  }
+
+  body(session: string, hash: string): string {
+    const body = this.#bodies.get(joinKeys(session, hash));
+    if (body === undefined) throw new Error(`The payload ${hash} is missing or was edited.`);
+    return body;
+  }
+
+  async load(records: readonly { session: string; refs: Refs }[]): Promise<void> {
+    const queue: Wanted[] = [];
+    const want = (session: string, hash: string, level: number) => {
+      const key = joinKeys(session, hash, level);
+      if (!hash || this.#followed.has(key)) return;
+      this.#followed.add(key);
+      queue.push({ session, hash, level });
     };
-    for (const ref of all.flatMap(Object.values<Refs[string]>)) {
-      if (typeof ref === "string") want(0, ref);
-      else for (const [at, head] of ref.entries()) want(ref.length - at, head);
-    }
-    for (let level = levels.length - 1; level > 0; level--) {
-      for (const item of await this.#follow(levels[level] ?? [])) want(level - 1, item);
-    }
-    const values = this.#unread(levels[0] ?? []);
-    const step = this.#keepValues ? values.length : 32;
-    for (let at = 0; at < values.length; at += step) {
-      const keys = values.slice(at, at + step).map((hash) => [hash]);
-      this.#accept(await this.#sql.find<Payload>("payloads", "hash, body", keys), this.#keepValues);
-    }
-    for (const hash of values) if (!this.bodies.has(hash)) this.faults.add(hash);
-  }
-
-  /** The items of the stretches that end at these links, but for those that were followed before. */
-  async #follow(heads: readonly string[]): Promise<string[]> {
-    const links = await this.#sql.all<Payload>(
-      `WITH RECURSIVE links AS (
-         SELECT hash, body FROM hookplane_payloads WHERE hash IN ${listed(this.#sql)}
-         UNION SELECT p.hash, p.body FROM links JOIN hookplane_payloads p ON p.hash = substr(links.body, ${hashLength + 1})
-       ) SELECT hash, body FROM links`,
-      JSON.stringify(this.#unread(heads)),
-    );
-    this.#accept(links, true);
-    const items: string[] = [];
-    for (let at of heads) {
-      while (at && !this.#walked.has(at)) {
-        this.#walked.add(at);
-        const link = this.bodies.get(at);
-        if (link === undefined) this.faults.add(at);
-        else items.push(link.slice(0, hashLength));
-        at = link?.slice(hashLength) ?? "";
+    for (const { session, refs } of records) {
+      for (const ref of Object.values(refs)) {
+        if (typeof ref === "string") want(session, ref, 0);
+        else for (const [at, head] of ref.entries()) want(session, head, ref.length - at);
       }
     }
-    return items;
+    while (queue.length > 0) {
+      const step = queue.splice(this.#keep ? 0 : -64);
+      const found = await this.#read(step);
+      for (const { session, hash, level } of step) {
+        const body = found.get(joinKeys(session, hash));
+        this.faulty ||= body === undefined;
+        if (body === undefined) continue;
+        if (this.#keep) this.#bodies.set(joinKeys(session, hash), body);
+        if (level === 0) continue;
+        want(session, body.slice(0, hashLength), level - 1);
+        want(session, body.slice(hashLength), level);
+      }
+    }
   }
 
-  #unread(hashes: readonly string[]): string[] {
-    return [...new Set(hashes)].filter((hash) => hash && !this.bodies.has(hash));
-  }
-
-  #accept(payloads: readonly Payload[], keep: boolean): void {
-    for (const { hash, body } of payloads)
-      if (hashPayload(String(body)) === hash) this.bodies.set(hash, keep ? body : "");
+  async #read(wanted: readonly Wanted[]): Promise<Map<string, string>> {
+    const keys = wanted.map(({ session, hash }) => [session, hash]);
+    const uses = await this.#sql.find<Use>("uses", "session_id, hash, body", keys);
+    const hashes = Array.from(new Set(uses.filter((use) => use.body === null).map((use) => use.hash)), (hash) => [
+      hash,
+    ]);
+    const genuine = (row: Omit<Use, "session_id">) => row.body !== null && hashPayload(String(row.body)) === row.hash;
+    const payloads = await this.#sql.find<Omit<Use, "session_id">>("payloads", "hash, body", hashes);
+    const shared = new Map(payloads.filter(genuine).map(({ hash, body }) => [hash, body]));
+    const found = new Map<string, string>();
+    for (const use of uses) {
+      const body = genuine(use) ? use.body : use.body === null && shared.get(use.hash);
+      if (body) found.set(joinKeys(use.session_id, use.hash), body);
+    }
+    return found;
   }
 }

@@ -23,8 +23,9 @@ async function dropSessions(sql: Sql, ends: readonly ChainEnd[]): Promise<void> 
   const ids = JSON.stringify(ends.map((end) => end.session_id));
   const theirs = `session_id IN ${listed(sql)}`;
   await sql.all(
-    `DELETE FROM hookplane_payloads WHERE hash IN (SELECT hash FROM hookplane_uses WHERE ${theirs}) AND NOT EXISTS (
-       SELECT 1 FROM hookplane_uses other WHERE other.hash = hookplane_payloads.hash AND NOT other.${theirs})`,
+    `DELETE FROM hookplane_payloads WHERE hash IN (SELECT hash FROM hookplane_uses WHERE ${theirs})
+     AND NOT EXISTS (SELECT 1 FROM hookplane_uses other
+       WHERE other.hash = hookplane_payloads.hash AND other.body IS NULL AND NOT other.${theirs})`,
     ids,
     ids,
   );

@@ -19,7 +19,8 @@ export async function readRecords(sql: Sql, filter: Parameters<Store["records"]>
     ["position > ?", filter.after],
   ]);
   const rows = await sql.all<RecordRow>(
-    `SELECT position, n, prev, hash, refs, body FROM hookplane_records WHERE ${clause} ORDER BY position LIMIT ?`,
+    `SELECT position, session_id, n, prev, hash, refs, body FROM hookplane_records
+     WHERE ${clause} ORDER BY position LIMIT ?`,
     ...values,
     filter.limit,
   );
@@ -39,13 +40,14 @@ export async function restore(sql: Sql, rows: readonly RecordRow[]): Promise<Any
       throw new HookplaneError("store", message, { cause });
     }
   };
-  const refs = rows.map((row): Refs => readable(row, () => JSON.parse(row.refs ?? "{}")));
+  const wanted = rows.map((row) => ({ row, ...readable(row, () => referencesOf(row)) }));
   const reader = new PayloadReader(sql);
-  await reader.load(refs);
-  const payload = (hash: string) => {
-    const body = reader.bodies.get(hash);
-    if (body === undefined) throw new Error(`The payload ${hash} is missing or was edited.`);
-    return body;
-  };
-  return rows.map((row, at) => readable(row, () => unpack(row.body, refs[at] ?? {}, payload)));
+  await reader.load(wanted);
+  return wanted.map(({ row, session, refs }) =>
+    readable(row, () => unpack(row.body, refs, (hash) => reader.body(session, hash))),
+  );
+}
+
+export function referencesOf(row: RecordRow): { session: string; refs: Refs } {
+  return { session: row.session_id, refs: JSON.parse(row.refs ?? "{}") };
 }

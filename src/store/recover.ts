@@ -40,7 +40,7 @@ async function ledgerChanges(sql: Sql, starts: readonly AnyRecord[]): Promise<Ch
 
 async function endRun(sql: Sql, run: RunRow): Promise<Commit> {
   const rows = await sql.all<RecordRow>(
-    "SELECT position, span_id, type, refs, body FROM hookplane_records WHERE run_id = ? ORDER BY position DESC",
+    "SELECT * FROM hookplane_records WHERE run_id = ? ORDER BY position DESC",
     run.run_id,
   );
   const seen = new Set(rows.map((row) => `${row.type} ${row.span_id}`));

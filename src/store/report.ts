@@ -1,4 +1,4 @@
-import type { Report, ReportQuery, ReportRow, ReportTotals } from "./contract.js";
+import type { CallSums, Report, ReportQuery, ReportRow } from "./contract.js";
 import { hookRows } from "./hook-report.js";
 import { percentiles } from "./percentiles.js";
 import { sumKnown } from "./run-tally.js";
@@ -34,8 +34,10 @@ function groupKey({ dialect }: Sql, by: ReportQuery["by"]): string {
 /** One pass over the calls gives the rows and, summed, the totals. */
 function sumCalls(sql: Sql, query: ReportQuery): Promise<Group[]> {
   const { clause, values } = where(period(query));
-  const list = (column: string) =>
-    sql.dialect === "sqlite" ? `group_concat(${column})` : `string_agg(${column}::text, ',')`;
+  const list = (column: string) => {
+    if (query.by === "hook") return "NULL";
+    return sql.dialect === "sqlite" ? `group_concat(${column})` : `string_agg(${column}::text, ',')`;
+  };
   return sql.all<Group>(
     `SELECT ${groupKey(sql, query.by)} AS key, count(*) AS calls, count(tool) AS tools, sum(model_call) AS models,
        sum(unpriced) AS unpriced, sum(failed) AS errors, sum(denied) AS denials, sum(input_tokens) AS input,
@@ -57,11 +59,12 @@ function rowKeys({ key }: Group, { by, tag }: ReportQuery): string[] {
 }
 
 function known<T extends object>(fields: T): T {
-  for (const name in fields) if (fields[name] === undefined) delete fields[name];
-  return fields;
+  const kept = {} as T;
+  for (const name in fields) if (fields[name] !== undefined) kept[name] = fields[name];
+  return kept;
 }
 
-function figures(groups: readonly Group[]): Omit<ReportTotals, "sessions" | "runs"> {
+function figures(groups: readonly Group[]): CallSums {
   const sum = (name: "models" | "tools" | "unpriced" | "input" | "output" | "cost") =>
     groups.reduce<number | undefined>((total, group) => sumKnown(total, group[name]), undefined);
   return known({
@@ -77,17 +80,15 @@ function figures(groups: readonly Group[]): Omit<ReportTotals, "sessions" | "run
 function toRow(key: string, groups: readonly Group[]): ReportRow {
   const count = (name: "calls" | "errors" | "denials") => groups.reduce((total, group) => total + group[name], 0);
   const spread = (name: "latency" | "first_token") => {
-    const samples = groups.flatMap((group) => group[name] ?? []);
+    const samples = groups.map((group) => group[name]).filter(Boolean);
     return percentiles(new Float64Array(JSON.parse(`[${samples.join()}]`)), 1000);
   };
-  return {
-    key,
-    calls: count("calls"),
-    errors: count("errors"),
-    denials: count("denials"),
-    ...figures(groups),
-    ...known({ latencyMs: spread("latency"), firstTokenMs: spread("first_token") }),
-  };
+  const row = { key, calls: count("calls"), errors: count("errors"), denials: count("denials") };
+  return Object.assign(
+    row,
+    figures(groups),
+    known({ latencyMs: spread("latency"), firstTokenMs: spread("first_token") }),
+  );
 }
 
 function callRows(groups: readonly Group[], query: ReportQuery): ReportRow[] {

@@ -40,6 +40,7 @@ CREATE TABLE hookplane_records (
   agent ${text}, tool ${text}, hooked ${integer}, n ${integer}, prev ${text}, hash ${text}, refs ${text}, body ${text});
 CREATE UNIQUE INDEX hookplane_records_identity ON hookplane_records (run_id, span_id, type);
 CREATE INDEX hookplane_records_session ON hookplane_records (session_id, position);
+CREATE INDEX hookplane_records_hooked ON hookplane_records (position) WHERE hooked = 1;
 
 CREATE TABLE hookplane_calls (
   position ${integer} PRIMARY KEY, time ${real}, session_id ${text}, agent ${text}, tags ${text},
@@ -56,8 +57,9 @@ CREATE INDEX hookplane_runs_session ON hookplane_runs (session_id, time, positio
 CREATE INDEX hookplane_runs_owner ON hookplane_runs (owner) WHERE owner IS NOT NULL;
 
 CREATE TABLE hookplane_payloads (hash ${text} PRIMARY KEY, body ${text});
-CREATE TABLE hookplane_uses (session_id ${text}, hash ${text}, PRIMARY KEY (session_id, hash)) ${clustered};
-CREATE INDEX hookplane_uses_hash ON hookplane_uses (hash);
+CREATE TABLE hookplane_uses (
+  session_id ${text}, hash ${text}, body ${text}, PRIMARY KEY (session_id, hash)) ${clustered};
+CREATE INDEX hookplane_uses_hash ON hookplane_uses (hash) WHERE body IS NULL;
 
 CREATE TABLE hookplane_scopes (
   scope ${text} PRIMARY KEY, session_id ${text}, first_version ${integer}, time ${real}) ${clustered};

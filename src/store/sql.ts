@@ -25,7 +25,7 @@ export interface Sql {
   all<T = Row>(statement: string, ...values: Value[]): Promise<T[]>;
   /** The rows that have these keys, each given in the order of `tableKeys`. */
   find<T = Row>(table: Table, columns: string, keys: readonly (readonly Value[])[]): Promise<T[]>;
-  /** All rows must have the same columns. Without `existing`, a key that is taken is an error. */
+  /** All rows must have the same columns, in one order. Without `existing`, a key that is taken is an error. */
   put(table: Table, rows: readonly object[], existing?: "keep" | "replace"): Promise<void>;
   script(statements: string): Promise<void>;
 }
@@ -88,6 +88,9 @@ export function fromText(text: string): string {
   }
 }
 
+/** Nearly every id: it needs no escape and no shortening. */
+const plainKey = /^[\w ./:@-]{0,200}$/;
+
 /**
  * Text for an indexed column. PostgreSQL refuses long index entries, so long text ends in its hash,
  * after an escape that `toText` never writes.
@@ -95,7 +98,7 @@ export function fromText(text: string): string {
 export function toKey(text: string): string;
 export function toKey(text: string | undefined): string | undefined;
 export function toKey(text: string | undefined): string | undefined {
-  if (text === undefined) return undefined;
+  if (text === undefined || (typeof text === "string" && plainKey.test(text))) return text;
   const escaped = toText(text);
   return escaped.length <= 200 ? escaped : `${toText(text.slice(0, 100))}\\/${hash("sha256", escaped, "base64url")}`;
 }

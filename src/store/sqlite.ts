@@ -67,7 +67,7 @@ class Connection implements Sql {
     const statement = this.#prepare(
       `INSERT INTO hookplane_${table} (${columns}) VALUES (${columns.map(() => "?")}) ${onConflict(table, columns, existing)}`,
     );
-    for (const row of rows as Row[]) statement.run(...columns.map((column) => row[column] ?? null));
+    for (const row of rows as Row[]) statement.run(...Object.values(row));
   }
 
   async script(statements: string): Promise<void> {
@@ -143,6 +143,10 @@ function createFile(path: string): void {
   }
 }
 
+/** A longer log than the default lets a checkpoint write each busy index page once for many commits. */
+const settings = `PRAGMA synchronous = FULL; PRAGMA secure_delete = FAST; PRAGMA cache_size = -16000;
+  PRAGMA wal_autocheckpoint = 4000; PRAGMA journal_size_limit = 33554432`;
+
 class SqliteDatabase implements Database {
   readonly dialect = "sqlite";
   readonly name: string;
@@ -198,7 +202,7 @@ class SqliteDatabase implements Database {
 
   exists(): Promise<boolean> {
     return this.run("statement", async (sql) => {
-      await sql.script("PRAGMA synchronous = FULL; PRAGMA secure_delete = FAST; PRAGMA journal_size_limit = 16777216");
+      await sql.script(settings);
       return this.#hasTables(sql);
     });
   }

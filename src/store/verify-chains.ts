@@ -4,9 +4,8 @@ import type { Transaction } from "./appender.js";
 import { type ChainEnd, origin } from "./chain.js";
 import { callColumns, type RecordRow, recordColumns } from "./columns.js";
 import type { Verification } from "./contract.js";
-import type { Refs } from "./pack.js";
 import { PayloadReader } from "./payloads.js";
-import { restore } from "./records.js";
+import { referencesOf, restore } from "./records.js";
 import { belongsToRun, type RunColumns, RunTally } from "./run-tally.js";
 import { fromText, joinKeys, type Row, where } from "./sql.js";
 
@@ -49,8 +48,6 @@ function sameRun({ summary, ...columns }: RunColumns, stored: RunColumns | undef
   }
 }
 
-const refsOf = (row: RecordRow): Refs => JSON.parse(row.refs ?? "{}");
-
 /** Walks the records session by session, a page at a time, and derives again all that was derived from them. */
 export class ChainWalk {
   readonly counts = { records: 0, runs: 0, calls: 0 };
@@ -63,7 +60,7 @@ export class ChainWalk {
   constructor(snapshot: Transaction, problems: Problems) {
     this.#snapshot = snapshot;
     this.#problems = problems;
-    this.#payloads = new PayloadReader(snapshot.sql, { keepValues: false });
+    this.#payloads = new PayloadReader(snapshot.sql, { keep: false });
   }
 
   async run(only: string | undefined): Promise<void> {
@@ -123,17 +120,17 @@ export class ChainWalk {
   }
 
   async #withBrokenPayloads(rows: readonly RecordRow[]): Promise<Set<RecordRow>> {
-    const fresh = () => new PayloadReader(this.#snapshot.sql, { keepValues: false });
+    const fresh = () => new PayloadReader(this.#snapshot.sql, { keep: false });
     const broken = new Set<RecordRow>();
-    await this.#payloads.load(rows.map(refsOf));
-    const faulty = this.#payloads.faults.size > 0;
-    if (faulty || this.#payloads.bodies.size > 100_000) this.#payloads = fresh();
+    await this.#payloads.load(rows.map(referencesOf));
+    const { faulty } = this.#payloads;
+    if (faulty || this.#payloads.size > 100_000) this.#payloads = fresh();
     if (!faulty) return broken;
     // Only now is it worth finding out whose they are.
     for (const row of rows) {
       const reader = fresh();
-      if (!this.#problems.full) await reader.load([refsOf(row)]);
-      if (this.#problems.full || reader.faults.size > 0) broken.add(row);
+      if (!this.#problems.full) await reader.load([referencesOf(row)]);
+      if (this.#problems.full || reader.faulty) broken.add(row);
     }
     return broken;
   }

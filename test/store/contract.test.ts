@@ -150,12 +150,26 @@ onBothDatabases((place) => {
     expect(withoutPlace(await everything(store))).toEqual(turns);
     expect(withoutPlace(await everything(store, { after: 199 }))).toEqual(turns.slice(199));
     const holding = (text: string) =>
-      rawSql(location, `SELECT hash FROM hookplane_payloads WHERE body LIKE '%${text}%'`);
+      rawSql(
+        location,
+        `SELECT 1 FROM (SELECT body FROM hookplane_payloads UNION ALL SELECT body FROM hookplane_uses) stored
+        WHERE body LIKE '%${text}%'`,
+      );
     expect(await holding('"Message 150"')).toHaveLength(1);
     expect(await holding("Rules. ")).toHaveLength(1);
     // A link for each message of each turn would be 20,000 to 40,000.
-    expect(await countRows(location, "payloads")).toBeLessThan(10_000);
+    expect(await countRows(location, "uses")).toBeLessThan(10_000);
     expect((await store.verify()).ok).toBe(true);
+  });
+
+  test("stores instructions, large values and long messages once for all sessions", async () => {
+    const location = await place();
+    const store = await open(location);
+    const messages = [message("user", "A long brief. ".repeat(100))];
+    for (const session of ["a", "b", "c"]) {
+      await save(store, ...wholeRun(session, "same", { runId: session, messages }));
+    }
+    expect(await countRows(location, "payloads")).toBe(3);
   });
 
   test("saves an approval only on top of the revision before it", async () => {

@@ -54,9 +54,10 @@ const tampering: [string, string, RegExp][] = [
      ${removeSession}`,
     /do not add up/,
   ],
-  ["an edited message", edit("payloads", "body = replace(body, 'Hello', 'Hullo')", "TRUE"), /Record 2 has a payload/],
+  ["an edited message", edit("uses", "body = replace(body, 'Hello', 'Hullo')", "TRUE"), /Record 2 has a payload/],
   ["a removed result", "DELETE FROM hookplane_payloads WHERE body LIKE '%r1 r1%'", /Record 5 has a payload/],
-  ["a removed message link", "DELETE FROM hookplane_payloads WHERE length(body) = 43", /Record 2 has a payload/],
+  ["a removed message link", "DELETE FROM hookplane_uses WHERE length(body) = 43", /Record 2 has a payload/],
+  ["edited instructions", edit("payloads", "body = replace(body, 'brief', 'rude')", "TRUE"), /Record 2 has a payload/],
   ["an edited filter column", edit("records", "tool = 'other'"), /column tool/],
   ["an edited cost", edit("calls", "cost_usd = 0", "position = 3"), /Record 3 disagrees .* hookplane_calls/],
   ["a removed call", "DELETE FROM hookplane_calls WHERE position = 3", /hookplane_calls/],
@@ -82,7 +83,9 @@ onBothDatabases((place) => {
     expect(ok).toBe(false);
     expect(problems.map((problem) => problem.message).join("\n")).toMatch(expected);
     // An added row may be in the way of the next cursor, which fails the write.
-    await save(store, ...wholeRun("s1", "r4"), ...wholeRun("s2", "r5")).catch(() => {});
+    await save(store, ...["s1", "s2"].map((id) => record("run_start", "run", { sessionId: id, runId: id }))).catch(
+      () => {},
+    );
     expect((await store.verify()).ok).toBe(false);
   });
 
@@ -90,7 +93,7 @@ onBothDatabases((place) => {
     const location = await place();
     const store = await open(location);
     await save(store, ...history());
-    await rawSql(location, edit("payloads", "body = replace(body, 'from s2', 'from s9')", "TRUE"));
+    await rawSql(location, edit("uses", "body = replace(body, 'from s2', 'from s9')", "TRUE"));
     expect((await store.verify()).problems).toMatchObject([{ sessionId: "s2", cursor: 8 }]);
     expect(await store.verify({ sessionId: "s1" })).toMatchObject({ ok: true, sessions: 1, records: 12 });
     expect((await store.verify({ sessionId: "s2" })).ok).toBe(false);
