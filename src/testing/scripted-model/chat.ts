@@ -8,6 +8,7 @@ import {
   type Dialect,
   halves,
   openAiError,
+  openAiUsage,
   refuseUnless,
   resultMessage,
   splitInstructions,
@@ -22,17 +23,7 @@ function readMessage({ role, content, tool_calls: calls, tool_call_id: id }: Wir
   return { role, parts: [...contentParts(content), ...made] };
 }
 
-function usageOf({ usage }: Answer) {
-  if (!usage) return undefined;
-  return {
-    prompt_tokens: usage.inputTokens,
-    completion_tokens: usage.outputTokens,
-    total_tokens: usage.inputTokens + usage.outputTokens,
-    prompt_tokens_details: { cached_tokens: usage.cacheReadTokens ?? 0 },
-    completion_tokens_details: { reasoning_tokens: usage.reasoningTokens ?? 0 },
-  };
-}
-
+const usageOf = (answer: Answer) => openAiUsage(answer, "prompt_tokens", "completion_tokens");
 const head = ({ id, model }: Answer, object: string) => ({ id: `chatcmpl-${id}`, object, created: 1, model });
 const finishReason = (answer: Answer) => (answer.calls.length > 0 ? "tool_calls" : "stop");
 

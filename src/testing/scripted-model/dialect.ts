@@ -93,3 +93,15 @@ export function typed(type: string, fields: object = {}, text = false): Frame {
 export function openAiError(status: number, message: string): object {
   return { error: { message, type: status < 500 ? "invalid_request_error" : "server_error", param: null, code: null } };
 }
+
+/** The two OpenAI APIs differ only in what they call the input and the output. */
+export function openAiUsage({ usage }: Answer, input: string, output: string): object | undefined {
+  if (!usage) return undefined;
+  return {
+    [input]: usage.inputTokens,
+    [output]: usage.outputTokens,
+    total_tokens: usage.inputTokens + usage.outputTokens,
+    [`${input}_details`]: { cached_tokens: usage.cacheReadTokens ?? 0 },
+    [`${output}_details`]: { reasoning_tokens: usage.reasoningTokens ?? 0 },
+  };
+}

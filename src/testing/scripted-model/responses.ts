@@ -9,6 +9,7 @@ import {
   type Frame,
   halves,
   openAiError,
+  openAiUsage,
   refuseUnless,
   resultMessage,
   splitInstructions,
@@ -60,16 +61,7 @@ function outputOf({ id, reasoning, items, chunks, calls }: Answer, body: Wire): 
   return [...output, ...calls.map((call, at) => callItem(call, `${id}_${at}`, body.tools ?? []))];
 }
 
-function usageOf({ usage }: Answer) {
-  if (!usage) return null;
-  return {
-    input_tokens: usage.inputTokens,
-    output_tokens: usage.outputTokens,
-    total_tokens: usage.inputTokens + usage.outputTokens,
-    input_tokens_details: { cached_tokens: usage.cacheReadTokens ?? 0 },
-    output_tokens_details: { reasoning_tokens: usage.reasoningTokens ?? 0 },
-  };
-}
+const usageOf = (answer: Answer) => openAiUsage(answer, "input_tokens", "output_tokens");
 
 function* itemFrames(item: Wire, index: number, chunks: readonly string[]): Generator<Frame> {
   const at = { item_id: item.id, output_index: index };
