@@ -139,9 +139,15 @@ function notes({ frameworks, skipped }: Report): string[] {
         .filter(({ status }) => status === "excepted")
         .map((scenario) => `Not promised in ${name}: ${scenario.name}. ${plain(scenario.reason)}`),
     ),
-    ...frameworks.flatMap((framework) =>
-      findings(framework).map((finding) => `${paint("red", "FAILED")} in ${framework.name}: ${plain(finding, 400)}`),
-    ),
+    ...frameworks.flatMap(failures),
   ];
   return lines.length > 0 ? ["", ...lines] : [];
+}
+
+/** One fault often fails most scenarios, so the first few stand for the rest. */
+function failures(framework: FrameworkReport): string[] {
+  const all = findings(framework);
+  const shown = all.slice(0, 10).map((finding) => plain(finding, 400));
+  if (all.length > shown.length) shown.push(`${all.length - shown.length} more, which --json lists.`);
+  return shown.map((line) => `${paint("red", "FAILED")} in ${framework.name}: ${line}`);
 }
