@@ -7,7 +7,7 @@ import type { Verification } from "./contract.js";
 import { PayloadReader } from "./payloads.js";
 import { referencesOf, restore } from "./records.js";
 import { belongsToRun, type RunColumns, RunTally } from "./run-tally.js";
-import { fromText, joinKeys, type Row, where } from "./sql.js";
+import { type Condition, fromText, joinKeys, type Row, where } from "./sql.js";
 
 const mostProblems = 100;
 const pageSize = 250;
@@ -66,20 +66,25 @@ export class ChainWalk {
   async run(only: string | undefined): Promise<void> {
     let last: RecordRow | undefined;
     do {
-      const { clause, values } = where([
-        ["session_id = ?", only],
-        only === undefined
-          ? ["(session_id, position) > (?, ?)", last?.session_id ?? "", last?.position ?? 0]
-          : ["position > ?", last?.position],
-      ]);
-      const page = await this.#snapshot.sql.all<RecordRow>(
-        `SELECT * FROM hookplane_records WHERE ${clause} ORDER BY session_id, position LIMIT ${pageSize}`,
-        ...values,
-      );
+      const page = await this.#pageAfter(last, only);
       await this.#checkPage(page);
       last = page.at(-1);
       await this.#checkEnds(this.#sessions.splice(0, this.#sessions.length - (last ? 1 : 0)));
     } while (last);
+  }
+
+  /** In two queries: given one on both columns, SQLite would read a long session from its start for every page. */
+  async #pageAfter(last: RecordRow | undefined, only: string | undefined): Promise<RecordRow[]> {
+    const read = (...conditions: Condition[]) => {
+      const { clause, values } = where(conditions);
+      return this.#snapshot.sql.all<RecordRow>(
+        `SELECT * FROM hookplane_records WHERE ${clause} ORDER BY session_id, position LIMIT ${pageSize}`,
+        ...values,
+      );
+    };
+    if (!last) return read(only === undefined ? ["session_id >= ?", ""] : ["session_id = ?", only]);
+    const rest = await read(["session_id = ?", last.session_id], ["position > ?", last.position]);
+    return rest.length > 0 || only !== undefined ? rest : read(["session_id > ?", last.session_id]);
   }
 
   async #checkPage(page: readonly RecordRow[]): Promise<void> {
