@@ -11,7 +11,7 @@ for (const folder of process.argv.slice(2)) {
     .digest("hex");
   if (existsSync(stamp) && readFileSync(stamp, "utf8") === hash) continue;
   console.error(`Installing the packages of ${join(folder, "package.json")}…`);
-  const command = "npm ci --include=dev --ignore-scripts --no-audit --no-fund --loglevel=error";
+  const command = "npm install --no-save --include=dev --ignore-scripts --no-audit --no-fund --loglevel=error";
   execSync(command, { cwd: folder, stdio: ["ignore", process.stderr, process.stderr] });
   writeFileSync(stamp, hash);
 }
