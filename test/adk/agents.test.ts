@@ -6,6 +6,7 @@ import {
   LoopAgent,
   node,
   ParallelAgent,
+  RoutedAgent,
   SequentialAgent,
   Workflow,
 } from "@google/adk";
@@ -126,6 +127,13 @@ test("a wrapped agent under a bare runner is guarded and gated, in later turns a
   }
   expect(s.refunds).toEqual([]);
   expect(s.lastRequest()).toContain("Once more.");
+});
+
+test("a wrapped RoutedAgent guards the agent that it picks", async () => {
+  const s = await stage(triesRefund, noRefunds);
+  const routed = new RoutedAgent({ name: "flow", agents: [s.agent("a")], router: () => "a" });
+  await send(new InMemoryRunner({ agent: withHooks(routed, s.hooks) }));
+  expect([s.refunds, await s.agents()]).toEqual([[], [" > flow ok", "flow > a ok"]]);
 });
 
 test("a wrapped agent stays guarded as a renamed node", async () => {

@@ -128,6 +128,14 @@ test("the tool gets the very values that were judged, from a schema that makes n
   expect([got, s.probe.of("tool_start")[0]?.args]).toEqual([{ size: 4 }, { size: 4 }]);
 });
 
+test("a tool that only has the name of ADK's transfer is guarded as a tool", async () => {
+  const name = "transfer_to_agent";
+  const s = await stage([{ toolCalls: [{ tool: name, args: { amount: 900 } }] }, "Done."], cap);
+  const tools = [new FunctionTool({ name, description: "Pays an agent.", execute: () => s.refunds.push(900) })];
+  await send(withHooks(new InMemoryRunner({ agent: s.agent("a", { tools }) }), s.hooks));
+  expect(s.refunds).toEqual([]);
+});
+
 test("a long-running tool pauses the run", async () => {
   const s = await stage([callRefund]);
   const slow = new LongRunningFunctionTool({ name: "refund", description: "", execute: () => undefined });

@@ -64,6 +64,13 @@ test("a rewrite that Flue can no longer take fails the run", async () => {
   expect(s.deploys).toEqual([]);
 });
 
+test("a call that shares its id with another does not pass unjudged", async () => {
+  const toolCalls = ["test", "prod"].map((to) => ({ tool: "deploy", args: { to }, callId: "same" }));
+  const s = await stage([{ toolCalls }, "Done."], noDeploys);
+  await expect(s.send()).rejects.toThrow();
+  expect(s.deploys).not.toContain("prod");
+});
+
 test("a rewritten result is hidden from clients and from later turns", async () => {
   const s = await stage([call("deploy", { to: "test" }), "Done.", "Bye."], (hooks) =>
     hooks.transform("tool_end", { name: "x" }, () => rewrite({ result: "hidden" })),

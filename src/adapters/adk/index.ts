@@ -84,6 +84,8 @@ function wrapAgent(agent: BaseAgent, hooks: Hooks): BaseAgent {
   });
   const subAgents = agent.subAgents.map((sub) => Object.assign(withHooks(sub, hooks), { parentAgent: copy }));
   reach(Object.assign(copy, { subAgents }));
+  // The copy's other fields, such as the routes of a `RoutedAgent`, still lead to the originals.
+  reach(agent);
   // `node()` copies an agent by its enumerable properties.
   return Object.defineProperty(copy, "runAsync", { enumerable: true });
 }

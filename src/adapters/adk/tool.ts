@@ -1,4 +1,11 @@
-import { type BaseTool, type Context, isAgentTool, isFunctionTool, NodeTool } from "@google/adk";
+import {
+  AgentTransferLlmRequestProcessor,
+  type BaseTool,
+  type Context,
+  isAgentTool,
+  isFunctionTool,
+  NodeTool,
+} from "@google/adk";
 import type { ToolOutcome } from "../../core/api.js";
 import { andThen } from "../../core/async.js";
 import type { MaybePromise, Status } from "../../core/events.js";
@@ -19,6 +26,7 @@ export function callIn(context: Calling | undefined): ToolCall | undefined {
   return context?.[inProgress];
 }
 
+const transfer = Object.values(new AgentTransferLlmRequestProcessor()).find(isFunctionTool);
 const judgedArgs = new WeakSet<Args>();
 
 /** Puts the guards inside the tool, past every callback that could still change its arguments. */
@@ -90,7 +98,9 @@ export class ToolCall {
   }
 
   get #isTransfer(): boolean {
-    return this.tool.name === "transfer_to_agent";
+    // Not by its name alone, which a tool with effects of its own could have too.
+    const { tool } = this;
+    return tool.name === transfer?.name && tool.description === transfer.description && isFunctionTool(tool);
   }
 
   /** Nothing if the schema refuses them, which the tool will then report. */

@@ -118,6 +118,8 @@ export class ToolCalls {
 
   /** A schema can change arguments in ways that its JSON form does not show. Then they are judged anew. */
   async #confirm(tool: string, callId: string): Promise<ToolSpan> {
+    // Flue shows the arguments once for each id, so a second call with that id would pass unseen.
+    if (!this.#given.has(callId)) throw this.agent.run.fail(`The model gave two tool calls the id "${callId}".`);
     const { admission, args } = this.#take(callId);
     if (admission?.span.outcome || admission?.expected.some((form) => isDeepStrictEqual(form, args))) {
       this.agent.run.signal.throwIfAborted();
