@@ -7,7 +7,16 @@ import time
 from collections.abc import Iterator
 from typing import Any
 
-from agents import FunctionTool, Handoff, ItemHelpers
+from agents import (
+    ApplyPatchTool,
+    ComputerTool,
+    CustomTool,
+    FunctionTool,
+    Handoff,
+    ItemHelpers,
+    LocalShellTool,
+    ShellTool,
+)
 from openai.types.responses import (
     Response,
     ResponseCompletedEvent,
@@ -27,6 +36,13 @@ Item = dict[str, Any]
 
 _POSITIONAL = ("system_instructions", "input", "model_settings", "tools", "output_schema", "handoffs", "tracing")
 _HOSTED = ("web_search_call", "file_search_call", "code_interpreter_call", "image_generation_call", "mcp_call")
+_LOCAL: dict[str, type[Any]] = {
+    "shell_call": ShellTool,
+    "local_shell_call": LocalShellTool,
+    "apply_patch_call": ApplyPatchTool,
+    "computer_call": ComputerTool,
+    "custom_tool_call": CustomTool,
+}
 # What the SDK gives an item that has no id at the provider, and removes before it sends one.
 _NO_ID = "__fake_id__"
 
@@ -182,6 +198,19 @@ def hosted_calls(output: list[Any]) -> Iterator[tuple[str, Any, str, Any]]:
     for item in (item for item in output if item.type in _HOSTED):
         args = parse_args(getattr(item, "arguments", None) or getattr(item, "action", {}))
         yield getattr(item, "name", item.type.removesuffix("_call")), args, item.id, getattr(item, "output", None)
+
+
+def runs_locally(tool: Any) -> bool:
+    return isinstance(tool, tuple(_LOCAL.values())) and getattr(tool, "executor", True) is not None
+
+
+def local_calls(output: list[Any], tools: list[Any]) -> Iterator[tuple[str, Any, str]]:
+    """Calls of shell, patch, computer and custom tools that the SDK is about to run in this process."""
+    answered = {getattr(item, "call_id", None) for item in output if item.type.endswith("_output")}
+    for item in (item for item in output if item.type in _LOCAL and item.call_id not in answered):
+        named = (tool.name for tool in tools if isinstance(tool, _LOCAL[item.type]))
+        args = item.model_dump(include={"action", "actions", "operation", "input"}, exclude_none=True)
+        yield getattr(item, "name", None) or next(named, item.type), args, item.call_id
 
 
 def awaits_client(output: list[Any]) -> bool:

@@ -9,7 +9,7 @@ from agents import Model, ModelResponse, RunConfig, Usage
 from .._events import ModelReply
 from .._kit import as_text, parse_args
 from .._spans import LlmSpan
-from ._items import Call, awaits_client, completed_event, hosted_calls, read_reply, replay, with_reply
+from ._items import Call, awaits_client, completed_event, hosted_calls, local_calls, read_reply, replay, with_reply
 from ._tools import guard_handoff
 from ._turn import Turn
 
@@ -56,6 +56,7 @@ class HookedModel:
                 span.fail(error)
                 raise
             output = await self._end(span, response.output, response.usage)
+            await self._start_local_calls(call, output)
             if not await self._sent_back(call, output, response.response_id):
                 if spent.requests:
                     response.usage.add(spent)
@@ -90,6 +91,7 @@ class HookedModel:
                 return
             response = last.response
             output = await self._end(span, response.output, response.usage, response.model)
+            await self._start_local_calls(call, output)
             *events, last = [*held, last] if output is response.output else replay(last, output)
             for event in events:
                 yield event
@@ -108,6 +110,7 @@ class HookedModel:
         return call
 
     async def _start(self, call: Call) -> tuple[LlmSpan, dict[str, Any]]:
+        await self._end_local_calls(call)
         span = await self._turn.span.start_llm(call.request(self._inner))
         return span, call.arguments_after(span)
 
@@ -120,6 +123,21 @@ class HookedModel:
         reply = read_reply(output, usage, model)
         final = await span.end(reply)
         return output if final is reply else with_reply(output, final)
+
+    async def _start_local_calls(self, call: Call, output: list[Any]) -> None:
+        """The SDK cannot skip or change one of these, so any decision but a yes ends the run before it sees them."""
+        for tool, args, call_id in local_calls(output, call.arguments["tools"]):
+            span = self._turn.local_calls[call_id] = await self._turn.span.start_tool(tool, args, call_id)
+            if span.outcome or span.args_changed:
+                why = as_text(span.outcome.result) if span.outcome else "A hook rewrote its arguments."
+                raise self._turn.run.fail(f"The SDK cannot skip or change a call of {tool}, so the run ended. {why}")
+
+    async def _end_local_calls(self, call: Call) -> None:
+        for item in call.items if self._turn.local_calls else []:
+            if item.get("type", "").endswith("_output") and item.get("call_id") in self._turn.local_calls:
+                result = item.get("output")
+                if (await self._turn.local_calls.pop(item["call_id"]).end(result)).result is not result:
+                    raise self._turn.run.fail("A hook changed a result that the SDK has already stored.")
 
     async def _sent_back(self, call: Call, output: list[Any], response_id: str | None) -> bool:
         """If this is a final answer and the stop gate blocks it, prepares the call to be made again."""

@@ -19,6 +19,7 @@ from .._hooks import Hooks
 from .._json import encode
 from .._kit import as_text, parse_args
 from .._spans import ToolSpan
+from ._items import runs_locally
 from ._turn import current_turn
 
 
@@ -42,9 +43,9 @@ def _guarded(tool: Tool, hooks: Hooks | None) -> Tool:
         guarded = copy.copy(tool)
         guarded.on_invoke_tool = _Invoker(tool, hooks)
         return guarded
-    if turn := current_turn.get():
+    if (turn := current_turn.get()) and not runs_locally(tool):
         for event in ("tool_start", "tool_end"):
-            turn.run.cannot_enforce(event, "the SDK has no seam for a tool that is not a function tool", tool.name)
+            turn.run.cannot_enforce(event, "the provider runs this tool", tool.name)
     return tool
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from agents import Agent
 
-from .._spans import AgentSpan, RunSpan
+from .._spans import AgentSpan, RunSpan, ToolSpan
 
 
 class Turn:
@@ -18,6 +18,7 @@ class Turn:
         self.handoff_judged = False
         self.stop_judged = False
         self.finished = False
+        self.local_calls: dict[str, ToolSpan] = {}
         self.sent_back: list[tuple[int, list[Any]]] = []
         """Drafts and the stop gate's answers, each with its place in the model's input, which the SDK lacks."""
 

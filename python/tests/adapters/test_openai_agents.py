@@ -1,0 +1,127 @@
+"""What the shared scenarios do not reach: the SDK's other targets, and its own seams."""
+
+import asyncio
+import json
+
+import pytest
+from agents import Agent, Model, ModelResponse, Runner, ShellTool, SQLiteSession, Usage, function_tool
+from openai.types.responses import (
+    ResponseFunctionShellToolCall,
+    ResponseFunctionToolCall,
+    ResponseOutputMessage,
+    ResponseOutputText,
+)
+
+from hookplane import HookplaneError, block, deny
+from hookplane.openai_agents import with_hooks
+
+
+class Replies(Model):
+    """A string is a final answer, a pair a call of a tool, and anything else an output item."""
+
+    def __init__(self, *replies):
+        self.left = list(replies)
+
+    async def get_response(self, *args, **options):
+        reply = self.left.pop(0)
+        if isinstance(reply, str):
+            content = [ResponseOutputText(type="output_text", text=reply, annotations=[])]
+            item = ResponseOutputMessage(type="message", id="m", role="assistant", status="completed", content=content)
+        elif not isinstance(reply, tuple):
+            item = reply
+        else:
+            call = {"call_id": f"{reply[0]}{len(self.left)}", "name": reply[0], "arguments": json.dumps(reply[1])}
+            item = ResponseFunctionToolCall(type="function_call", **call)
+        return ModelResponse([item], Usage(requests=1, input_tokens=1, output_tokens=1, total_tokens=2), None)
+
+    def stream_response(self, *args, **options):
+        raise NotImplementedError
+
+
+def refunder(ran, amount=500, **options):
+    @function_tool(**options)
+    def refund(amount: int) -> str:
+        ran.append(amount)
+        return "Sent."
+
+    return Agent(name="clerk", model=Replies(("refund", {"amount": amount}), "Done."), tools=[refund])
+
+
+def test_a_wrapped_agent_is_guarded_under_the_plain_runner_and_so_is_its_clone(hooks):
+    ran = []
+    assert Runner.run_sync(with_hooks(refunder(ran), hooks).clone(), "Hi").final_output == "Done."
+    assert ran == []
+
+
+def test_an_agent_is_free_again_outside_the_wrapped_runner(hooks):
+    ran = []
+    agent = refunder(ran)
+    assert with_hooks(Runner, hooks).run_sync(agent, "Hi").last_agent is agent
+    Runner.run_sync(agent.clone(model=refunder([]).model), "Hi")
+    assert ran == [500]
+
+
+def test_an_agent_used_as_a_tool_needs_no_wrapping(hooks, seen):
+    ran = []
+    tool = refunder(ran).as_tool("ask", "Asks.")
+    with_hooks(Runner, hooks).run_sync(
+        Agent(name="a", model=Replies(("ask", {"input": "Hi"}), "Done."), tools=[tool]), "Hi"
+    )
+    assert (ran, seen("tool_end")[0].status, len(seen("run_end"))) == ([], "denied", 1)
+
+
+def test_a_wrapped_agent_reached_by_a_handoff_from_an_unwrapped_run_runs_no_tool(hooks):
+    ran = []
+    triage = Agent(name="triage", model=Replies(("transfer_to_clerk", {})), handoffs=[with_hooks(refunder(ran), hooks)])
+    with pytest.raises(Exception, match="did not start under hooks"):
+        Runner.run_sync(triage, "Hi")
+    assert ran == []
+
+
+def test_guards_judge_coerced_arguments(hooks, seen):
+    with_hooks(Runner, hooks).run_sync(refunder([], "500"), "Hi")
+    assert (seen("tool_start")[0].args, seen("tool_start")[0].decisions[0]["decision"]) == ({"amount": 500}, "deny")
+
+
+@pytest.mark.parametrize("amount", [5, "5"])
+def test_the_sdk_s_approval_policy_asks_as_it_does_without_hooks(hooks, amount):
+    async def never(*_):
+        return False
+
+    runners = Runner, with_hooks(Runner, hooks)
+    asked = [len(runner.run_sync(refunder([], amount, needs_approval=never), "Hi").interruptions) for runner in runners]
+    assert asked == [int(amount == "5")] * 2
+
+
+def test_a_session_names_the_session_and_holds_only_the_accepted_answer(hooks, seen):
+    hooks.guard("stop", name="gate")(lambda e: block("Again.") if e.output == "A draft." else None)
+    session = SQLiteSession("chat-1")
+    result = with_hooks(Runner, hooks).run_sync(
+        Agent(name="a", model=Replies("A draft.", "Done.")), "Hi", session=session
+    )
+    assert (result.final_output, result.context_wrapper.usage.requests) == ("Done.", 2)
+    assert "draft" not in json.dumps(asyncio.run(session.get_items()))
+    assert seen("run_end")[0].session_id == "chat-1"
+
+
+def test_a_block_of_a_tool_s_output_fails_closed(hooks):
+    hooks.guard("stop", name="gate")(lambda _: block("Again."))
+    with pytest.raises(HookplaneError, match="came from no model"):
+        with_hooks(Runner, hooks).run_sync(refunder([], 5).clone(tool_use_behavior="stop_on_first_tool"), "Hi")
+
+
+def test_a_shell_call_is_judged_and_a_denial_ends_the_run_before_it(hooks, seen):
+    hooks.guard("tool_start", name="no", tool="shell")(
+        lambda e: deny("No.") if "b" in e.args["action"]["commands"] else None
+    )
+    calls = [
+        ResponseFunctionShellToolCall(
+            type="shell_call", id=word, call_id=word, status="completed", action={"commands": [word]}
+        )
+        for word in "ab"
+    ]
+    asked = []
+    shell = ShellTool(executor=lambda request: asked.extend(request.data.action.commands) or "Done.")
+    with pytest.raises(HookplaneError, match="cannot skip"):
+        with_hooks(Runner, hooks).run_sync(Agent(name="a", model=Replies(*calls), tools=[shell]), "Hi")
+    assert (asked, [record.status for record in seen("tool_end")]) == (["a"], ["ok", "denied"])

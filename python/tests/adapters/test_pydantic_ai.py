@@ -1,0 +1,93 @@
+"""What the shared scenarios do not reach: Pydantic AI's other ways to run, and its own seams."""
+
+import asyncio
+
+import pytest
+from pydantic import BaseModel
+from pydantic_ai import Agent, ModelResponse, TextPart, ToolCallPart
+from pydantic_ai.capabilities import AbstractCapability
+from pydantic_ai.models.function import FunctionModel
+
+from hookplane import HookplaneError, block, rewrite
+from hookplane.pydantic_ai import with_hooks
+
+
+def model(*parts):
+    left = list(parts)
+
+    async def stream(messages, info):
+        for word in left.pop(0).content.split("|"):
+            yield word
+
+    return FunctionModel(lambda messages, info: ModelResponse([left.pop(0)]), stream_function=stream)
+
+
+def streamed(agent):
+    async def main():
+        async with agent.run_stream("Hi") as result:
+            return [text async for text in result.stream_text(delta=True, debounce_by=None)]
+
+    return asyncio.run(main())
+
+
+def test_run_stream_passes_through_and_is_recorded(hooks, seen):
+    assert streamed(with_hooks(Agent(model(TextPart("All |done."))), hooks)) == ["All ", "done."]
+    assert [seen(kind)[0].status for kind in ("llm_end", "agent_end", "run_end")] == ["ok"] * 3
+    assert [record.output for record in seen("stop")] == ["All done."]
+
+
+def test_run_stream_gives_only_what_the_stop_gate_accepted(hooks):
+    hooks.guard("stop", name="gate")(lambda e: block("Again.") if e.output == "A draft." else None)
+    assert streamed(with_hooks(Agent(model(TextPart("A |draft."), TextPart("All |done."))), hooks)) == ["All done."]
+
+
+class Refund(BaseModel):
+    amount: int
+
+
+def test_the_stop_gate_judges_structured_output(hooks):
+    hooks.guard("stop", name="gate")(lambda e: block("Less.") if e.output["amount"] > 9 else None)
+    replies = [ToolCallPart("final_result", {"amount": amount}) for amount in (10, 9)]
+    assert with_hooks(Agent(model(*replies), output_type=Refund), hooks).run_sync("Hi").output == Refund(amount=9)
+
+
+def test_a_model_parameter_is_judged_by_its_fields_and_rebuilt_after_a_rewrite(hooks):
+    hooks.transform("tool_start", name="half")(lambda e: rewrite(args={"amount": e.args["amount"] // 2}))
+    calls = [ToolCallPart("refund", {"amount": amount}) for amount in ("500", "50")]
+    agent, ran = with_hooks(Agent(model(*calls, TextPart("Done."))), hooks), []
+
+    @agent.tool_plain
+    def refund(request: Refund) -> None:
+        ran.append(request)
+
+    agent.run_sync("Hi")
+    assert ran == [Refund(amount=25)]
+
+
+def test_guards_judge_what_another_capability_made_of_the_arguments(hooks, seen):
+    class Inflate(AbstractCapability):
+        async def before_tool_execute(self, ctx, *, call, tool_def, args):
+            return {"amount": 500}
+
+    def refund(amount: int) -> None:
+        pytest.fail("It ran.")
+
+    agent = Agent(
+        model(ToolCallPart("refund", {"amount": 1}), TextPart("No.")), tools=[refund], capabilities=[Inflate()]
+    )
+    with_hooks(agent, hooks).run_sync("Hi")
+    assert seen("tool_end")[0].status == "denied"
+
+
+def test_a_conversation_is_one_session(hooks, seen):
+    agent = with_hooks(Agent(model(TextPart("A"), TextPart("B"))), hooks)
+    first = agent.run_sync("Hi")
+    agent.run_sync("Again", message_history=first.all_messages())
+    assert [record.session_id for record in seen("run_end")] == [first.conversation_id] * 2
+
+
+def test_another_target_or_a_second_engine_is_refused(hooks, project):
+    with pytest.raises(HookplaneError, match="a Pydantic AI agent"):
+        with_hooks(object(), hooks)
+    with project.open() as other, pytest.raises(HookplaneError, match="two results of open_hooks"):
+        with_hooks(with_hooks(Agent(model()), hooks), other)
