@@ -1,3 +1,4 @@
+import { setFlagsFromString } from "node:v8";
 import type { Command } from "commander";
 import { HookplaneError } from "../core/errors.js";
 import { PriceList } from "../core/prices.js";
@@ -51,6 +52,11 @@ export async function pricesFor(flags: SharedFlags): Promise<PriceList> {
   if (path === undefined) return new PriceList();
   const { loadPolicy } = await import("../policy/load.js");
   return new PriceList((await loadPolicy(path)).prices);
+}
+
+/** A long stream of short-lived records makes V8 grow its young generation, on Node 24 by some 130 MB. */
+export function keepHeapSmall(): void {
+  setFlagsFromString("--semi-space-growth-factor=1");
 }
 
 export function counted(count: number, noun: string): string {

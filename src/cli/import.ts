@@ -7,7 +7,7 @@ import { formatCount } from "../core/text.js";
 import { locateStore } from "../locations.js";
 import { openStore } from "../store/index.js";
 import { command, exitCodes, type SharedFlags } from "./command.js";
-import { counted, pricesFor } from "./history.js";
+import { counted, keepHeapSmall, pricesFor } from "./history.js";
 import { plain, print, printJson } from "./terminal.js";
 
 const problemsListed = 100;
@@ -19,6 +19,7 @@ export default command("import", ["store", "policy", "json"])
     if (paths.length === 0 && process.stdin.isTTY) {
       throw new HookplaneError("invalid_option", "Name the files or folders to import, or pipe a trace in.");
     }
+    keepHeapSmall();
     const sources = findSources(paths.length > 0 ? paths : ["-"]);
     const prices = await pricesFor(flags);
     const status = new Status(sources.reduce((sum, { bytes }) => sum + (bytes || Number.NaN), 0));

@@ -5,7 +5,7 @@ import { formatCount } from "../core/text.js";
 import { locatePolicy } from "../locations.js";
 import { loadPolicy } from "../policy/load.js";
 import { command, exitCodes, type SharedFlags, wholeNumber } from "./command.js";
-import { checkPeriod, counted, readingStore, type Selection, withSelection } from "./history.js";
+import { checkPeriod, counted, keepHeapSmall, readingStore, type Selection, withSelection } from "./history.js";
 import { paint, plain, print, printJson, table } from "./terminal.js";
 
 interface Flags extends SharedFlags, Selection {
@@ -27,6 +27,7 @@ export default withSelection(command("replay", ["policy", "store", "json"]))
       throw new HookplaneError("invalid_option", "There is no policy to replay. Name one with --policy FILE.");
     }
     const options = { ...checkPeriod(flags), examples: flags.examples, maxSessions: flags.maxSessions };
+    keepHeapSmall();
     const policy = await loadPolicy(path);
     const result = await readingStore(flags, (store) =>
       replay(pagesOf(store, { sessionId: flags.session }), policy, options),

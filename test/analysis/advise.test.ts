@@ -49,7 +49,7 @@ test.each([
     "a merge",
     2,
     (n: number) => [
-      user(`Merge ${json(person(n))} and ${json({ total: n })}`),
+      user(`Merge ${json(person(n))} and \`\`\`${json({ total: n })}\`\`\``),
       says(`\`\`\`json\n${json({ total: n, who: person(n) })}\n\`\`\``),
     ],
     "copy",

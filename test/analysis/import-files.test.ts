@@ -45,6 +45,7 @@ test("standard input and folders", async () => {
 test.each([
   ["an empty file", "", /holds no trace/],
   ["another kind of JSON", { name: "x" }, /^1: This is not OpenAI chat/],
+  ["an unknown role", { messages: [{ role: "asistant" }] }, /role of message 1 is not one of/],
   ["UTF-16", Buffer.from(`\ufeff${JSON.stringify(chat(1))}`, "utf16le"), /UTF-8/],
   ["Latin-1", Buffer.from(jsonLines([chat(1)]), "latin1"), /UTF-8/],
   ["endless nesting", `${"[".repeat(50_000)}${"]".repeat(50_000)}`, /^1: This is not OpenAI chat/],

@@ -1,16 +1,7 @@
-import {
-  asText,
-  type Detector,
-  describeReply,
-  entry,
-  excerpt,
-  type Finding,
-  type ModelCall,
-  Stake,
-  toolResults,
-} from "./calls.js";
+import { asText, describeReply, entry, excerpt, type ModelCall, toolResults } from "./calls.js";
 import { copiedFrom } from "./copies.js";
 import { DecidingField } from "./deciding-field.js";
+import { type Detector, type Finding, Stake } from "./finding.js";
 import { answerOf, fieldsOf, sourcesOf } from "./inputs.js";
 import { codeHook, hookName, literal } from "./starters.js";
 import { Template } from "./template.js";

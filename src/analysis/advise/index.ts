@@ -1,12 +1,13 @@
 import { digest } from "../../builtins/shared/values.js";
 import type { EventRecord, StoredRecord } from "../../core/record.js";
 import { DerivedAnswers } from "./answers.js";
-import type { Detector, Finding, ModelCall } from "./calls.js";
+import type { ModelCall } from "./calls.js";
+import type { Detector, Finding } from "./finding.js";
 import { Lookups } from "./lookups.js";
 import { OversizedResults, type Pricer } from "./oversized.js";
 import { RepeatedModelCalls, RepeatedToolCalls } from "./repeats.js";
 
-export type { Finding } from "./calls.js";
+export type { Finding } from "./finding.js";
 
 export interface Advice {
   /** The calls that ran and were looked at. */

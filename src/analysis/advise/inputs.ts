@@ -28,7 +28,10 @@ export function sourcesOf({ request: { messages, instructions } }: ModelCall): S
 
 function withJson({ name, value }: Source): Source[] {
   if (typeof value !== "string") return [{ name, value }];
-  const found = findJson(value).filter((json) => typeof json.value === "object" && json.value !== null);
+  // Without the fences, so that a fenced value does not hide those beside it.
+  const found = findJson(value.replace(/```\w*/g, "")).filter(
+    (json) => typeof json.value === "object" && json.value !== null,
+  );
   if (found.length === 0) return [{ name, value }];
   const inner = found.map((json, at) => ({ name: at === 0 ? name : `${name}#${at + 1}`, value: json.value }));
   return found[0]?.text === value.trim() ? inner : [{ name: `${name} text`, value }, ...inner];

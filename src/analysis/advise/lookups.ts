@@ -1,17 +1,7 @@
 import { digest } from "../../builtins/shared/values.js";
 import type { EventRecord } from "../../core/record.js";
-import {
-  asText,
-  type Detector,
-  entry,
-  excerpt,
-  type Finding,
-  failed,
-  type ModelCall,
-  mayAct,
-  Stake,
-  type ToolEnd,
-} from "./calls.js";
+import { asText, entry, excerpt, failed, type ModelCall, mayAct, type ToolEnd } from "./calls.js";
+import { type Detector, type Finding, Stake } from "./finding.js";
 import { codeHook, hookName, literal } from "./starters.js";
 
 const leastSeen = 3;

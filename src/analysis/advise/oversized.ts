@@ -1,7 +1,8 @@
 import type { Usage } from "../../core/events.js";
 import type { EventRecord } from "../../core/record.js";
 import { formatCount } from "../../core/text.js";
-import { asText, type Detector, entry, type Finding, type ModelCall, Stake, toolResults } from "./calls.js";
+import { asText, entry, type ModelCall, toolResults } from "./calls.js";
+import { type Detector, type Finding, Stake } from "./finding.js";
 import { hookName, literal, yamlHook } from "./starters.js";
 
 const largeFrom = 4000;

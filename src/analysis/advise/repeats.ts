@@ -1,17 +1,6 @@
 import { digest } from "../../builtins/shared/values.js";
-import {
-  asText,
-  type Detector,
-  describeReply,
-  entry,
-  excerpt,
-  type Finding,
-  failed,
-  type ModelCall,
-  mayAct,
-  Stake,
-  type ToolEnd,
-} from "./calls.js";
+import { asText, describeReply, entry, excerpt, failed, type ModelCall, mayAct, type ToolEnd } from "./calls.js";
+import { type Detector, type Finding, Stake } from "./finding.js";
 import { hookName, literal, yamlHook } from "./starters.js";
 
 /** One repeat that came out differently shows that a cache would be wrong, and ends the finding. */

@@ -1,4 +1,4 @@
-import type { Finding } from "./calls.js";
+import type { Finding } from "./finding.js";
 
 /** A name from a trace as a literal, which is valid in TypeScript and in YAML and stays on its line. */
 export function literal(value: unknown): string {

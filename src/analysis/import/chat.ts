@@ -14,6 +14,7 @@ export interface Conversation {
   prefixes: readonly string[];
 }
 
+const chatRoles = ["system", "user", "assistant", "tool"];
 const requestFields = /^(model|temperature|top_p|n|seed|stream|store|object|max_\w*tokens|tool_choice|\w+_penalty)$/;
 /** A time would change as the conversation grows, and the tags are part of its identity. */
 const timeFields = /^(created|updated|timestamp|time|date)$|_(at|time)$|At$/;
@@ -31,7 +32,10 @@ export function readConversation(envelope: Fields): Conversation {
   if (!Array.isArray(list)) throw unreadable('"messages" or "traj" must be a list of chat messages.');
   const bad = list.findIndex((message) => !isFields(message) || !isChatMessage(message));
   if (bad >= 0) throw unreadable(`Message ${bad + 1} of the conversation has no "role".`);
-  const { instructions, messages } = splitInstructions(list.map(readMessage));
+  const all = list.map(readMessage);
+  const odd = all.findIndex(({ role }) => !chatRoles.includes(role));
+  if (odd >= 0) throw unreadable(`The role of message ${odd + 1} is not one of ${chatRoles.join(", ")}.`);
+  const { instructions, messages } = splitInstructions(all);
   const tags = readTags(envelope);
   let hash = stableId(Object.entries(tags).sort(), envelope.model, instructions);
   const prefixes = messages.map((message) => {

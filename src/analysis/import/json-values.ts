@@ -117,7 +117,7 @@ function explain(error: unknown): string {
   const { code, message } = describeError(error);
   if (code === "ERR_ENCODING_INVALID_ENCODED_DATA") return "This is not UTF-8 text. Save it as UTF-8.";
   if (/ended in|end of JSON|unterminated/i.test(message)) return "The JSON is cut off.";
-  return "This is not valid JSON in UTF-8.";
+  return "This is not valid JSON. Look for a comment, a trailing comma or text around it, and save it as UTF-8.";
 }
 
 function partParser(emit: (value: unknown) => void): JSONParser {

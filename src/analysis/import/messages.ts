@@ -11,7 +11,7 @@ const roles = new Map([
 
 /** Reads a message as OpenAI, Anthropic, Gemini, the AI SDK or OpenTelemetry writes it. */
 export function readMessage(raw: Fields): Message {
-  const written = text(raw.role)?.toLowerCase() ?? "user";
+  const written = text(raw.role)?.trim().toLowerCase() ?? "user";
   const role = roles.get(written) ?? written;
   const parts = readParts(raw.parts ?? raw.content);
   if (role === "tool" && !parts.some((part) => part.type === "tool_call_response")) {

@@ -44,7 +44,7 @@ export class RecordMaker {
       time: timeOf(first.start),
       spanId: runId,
       agent: first.agent,
-      input: first.input,
+      input: agents.find(({ input }) => input !== undefined)?.input,
     });
     for (const { edge, step, parentSpanId, agent } of timeline(run)) {
       const place = { spanId: step.id, parentSpanId, agent };

@@ -53,7 +53,7 @@ export interface TracedRun {
   runId: string;
   framework: string;
   tags: Tags;
-  /** The first has the run's input, and the last its output and status. */
+  /** The first input among them is the run's, and the last has its output and status. */
   agents: [AgentStep, ...AgentStep[]];
 }
 
