@@ -1,8 +1,7 @@
 import type { Hooks } from "../../core/api.js";
 import { derive } from "../shared/derive.js";
 import { Call } from "./call.js";
-import { Loop } from "./loop.js";
-import type { ModelListener } from "./model.js";
+import { Loop, type Owner } from "./loop.js";
 import { whenAbandoned } from "./readers.js";
 import type { Fields, Options } from "./sdk.js";
 import { dropDrafts } from "./stream.js";
@@ -18,54 +17,52 @@ export interface Agent {
   stream(params: Params): Promise<object>;
 }
 
+/** Carries the call from `generate` or `stream` to `prepareCall`, among the parameters that the agent passes on. */
+const owner = Symbol("hookplane.owner");
+
 export function guardAgent(agent: Agent, hooks: Hooks): Agent {
-  const newCall = (params: Params) => {
+  const { settings } = agent;
+  // The guards go on after the agent's own `prepareCall`, which may swap the model or the tools.
+  const prepareCall = async (given: Options & { [owner]?: Owner }) => {
+    const options = (settings.prepareCall && (await settings.prepareCall(given))) ?? given;
+    return Object.assign({}, options, new Loop(options, given[owner] as Owner).guards);
+  };
+  const inner = derive(agent, { settings: { ...settings, prepareCall } });
+  const start = (params: Params): [Call, Params] => {
     const call = new Call(hooks, agent.id ?? "agent");
     call.follow(params.abortSignal);
-    return call;
+    return [call, Object.assign({ [owner]: ownerOf(call, params) }, params)];
   };
   return derive(agent, {
-    async generate(params) {
-      const call = newCall(params);
-      const result = await agent.generate
-        .call(agentFor(call, agent, params), params)
-        .catch((error) => call.throw(error));
-      await call.finish();
-      if (call.run?.failure) throw call.run.failure;
-      return result;
-    },
-    async stream(params) {
-      const call = newCall(params);
-      const transform = () =>
-        dropDrafts({
-          error: (error) => {
-            call.failed = { error, attempts: 0 };
-          },
-          close: () => call.finish(),
-        });
-      const result = await agent.stream
-        .call(agentFor(call, agent, params), {
-          ...params,
-          abortSignal: call.controller.signal,
-          experimental_transform: [transform, ...[params.experimental_transform ?? []].flat()],
-        })
-        .catch((error) => call.throw(error));
-      return whenAbandoned(result, (error) => (error ? void call.fail(error.cause) : call.abort()));
-    },
+    generate: (params) => generate(inner, ...start(params)),
+    stream: (params) => stream(inner, ...start(params)),
   });
 }
 
-/** The agent for one call. The guards go on after its own `prepareCall`, which may swap the model or the tools. */
-function agentFor(call: Call, agent: Agent, params: Params): Agent {
-  const { settings } = agent;
-  const listener: ModelListener = {
+function ownerOf(call: Call, { experimental_steering: steering }: Params): Owner {
+  return {
+    create: () => call,
     // With steering, this signal also aborts for an interruption, after which the call goes on.
-    started: ({ abortSignal }) => call.follow(params.experimental_steering ? undefined : abortSignal),
+    started: (_, { abortSignal }) => call.follow(steering ? undefined : abortSignal),
     failed: () => undefined,
   };
-  const prepareCall = async (given: Options) => {
-    const options = (await settings.prepareCall?.(given)) ?? given;
-    return { ...options, ...new Loop(options, { create: () => call, listen: () => listener }).guards };
+}
+
+async function generate(agent: Agent, call: Call, params: Params): Promise<unknown> {
+  const result = await agent.generate(params).catch((error) => call.throw(error));
+  await call.finish();
+  if (call.run?.failure) throw call.run.failure;
+  return result;
+}
+
+async function stream(agent: Agent, call: Call, params: Params): Promise<object> {
+  const error = (cause: unknown) => {
+    call.failed = { error: cause, attempts: 0 };
   };
-  return derive(agent, { settings: { ...settings, prepareCall } });
+  const ours = () => dropDrafts({ error, close: () => call.finish() });
+  const experimental_transform = [ours, ...[params.experimental_transform ?? []].flat()];
+  const result = await agent
+    .stream({ ...params, abortSignal: call.signal, experimental_transform })
+    .catch((thrown) => call.throw(thrown));
+  return whenAbandoned(result, (broken) => (broken ? void call.fail(broken.cause) : call.abort()));
 }

@@ -2,7 +2,7 @@ import type { Hooks } from "../../core/api.js";
 import { currentSpan } from "../../core/context-store.js";
 import { enter } from "../../core/enter.js";
 import { type ErrorCode, HookplaneError } from "../../core/errors.js";
-import type { AgentSpan, Ending, RunSpan, Span } from "../../core/span-api.js";
+import type { AgentSpan, RunSpan, Span } from "../../core/span-api.js";
 import { Asides } from "./asides.js";
 import { approvalIds, inputOf, withInput } from "./input.js";
 import { isClientCall, type SdkMessage, type Step } from "./sdk.js";
@@ -17,11 +17,12 @@ export function refusal(code: ErrorCode, text: string, approvalId?: string): Hoo
 
 /** One call of `generateText` or `streamText`, which is one agent, and one run unless it is nested. */
 export class Call {
-  readonly controller = new AbortController();
   readonly asides = new Asides();
   run?: RunSpan;
   agent?: AgentSpan;
   steps: readonly Step[] = [];
+  /** The SDK's major version, as its first step shows it. */
+  version?: 6 | 7;
   /** The tools that a hook took out of the last request. They must not run if the model names them anyway. */
   hidden?: ReadonlySet<string>;
   /** Set while the last attempt at a model call stands as failed. */
@@ -39,7 +40,14 @@ export class Call {
   constructor(
     private readonly hooks: Hooks,
     private readonly name: string,
+    private controller?: AbortController,
   ) {}
+
+  /** Made on demand, since a signal costs as much as a model call's hooks. */
+  get signal(): AbortSignal {
+    this.controller ??= new AbortController();
+    return this.controller.signal;
+  }
 
   /** Starts the run at the first step, or before that at a tool which the user has approved. */
   begin(messages: SdkMessage[]): Promise<AgentSpan> {
@@ -48,17 +56,17 @@ export class Call {
   }
 
   async #begin(messages: SdkMessage[]): Promise<AgentSpan> {
-    const { name: agent, controller } = this;
+    const agent = this.name;
     const outer = currentSpan();
     const move = outer && (await delegators.get(outer)?.handoff({ to: agent }));
     if (move && move.status !== "ok") throw refusal(move.status, move.reason ?? "", move.approvalId);
     this.#userMessage = messages.findLast((message) => message.role === "user");
     const [resumeKey] = approvalIds(messages);
     const input = inputOf(this.#userMessage);
-    this.run = await enter(this.hooks, { framework: "ai", agent, input, resumeKey, signal: controller.signal });
+    this.run = await enter(this.hooks, { framework: "ai", agent, input, resumeKey, signal: this.controller?.signal });
     this.agent = await this.run.startAgent({ agent, input: this.run.input });
     this.answer = this.agent.answer;
-    controller.signal.throwIfAborted();
+    this.controller?.signal.throwIfAborted();
     return this.agent;
   }
 
@@ -73,7 +81,7 @@ export class Call {
 
   /** Ends the run as soon as this signal aborts, since a stream that nobody reads reports nothing. */
   follow(signal: AbortSignal | undefined): void {
-    if (!signal || signal === this.controller.signal || this.#followed.has(signal) || this.#ending) return;
+    if (!signal || signal === this.signal || this.#followed.has(signal) || this.#ending) return;
     const abort = () => this.abort(signal.reason);
     this.#followed.set(signal, abort);
     if (signal.aborted) abort();
@@ -82,9 +90,10 @@ export class Call {
 
   abort(reason?: unknown): void {
     if (this.#ending) return;
-    this.controller.abort(reason);
+    const { signal } = this;
+    this.controller?.abort(reason);
     // Not at once: a hook may be the one that aborts, in the middle of its event.
-    if (this.agent) queueMicrotask(() => this.fail(this.controller.signal.reason));
+    if (this.agent) queueMicrotask(() => this.#end({ status: "aborted", error: signal.reason }));
   }
 
   /** Asks the stop gate. If it sends the agent back, the next request carries the message. */
@@ -133,7 +142,7 @@ export class Call {
     return Object.defineProperty(error, Symbol.for("vercel.ai.error.AI_NoOutputGeneratedError"), { value: true });
   }
 
-  #end(ending: Parameters<RunSpan["end"]>[0] & Ending): Promise<void> {
+  #end(ending: Parameters<RunSpan["end"]>[0]): Promise<void> {
     this.#ending ??= (async () => {
       for (const [signal, abort] of this.#followed) signal.removeEventListener("abort", abort);
       try {

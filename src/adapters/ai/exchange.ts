@@ -1,3 +1,5 @@
+import { andThen } from "../../core/async.js";
+import type { MaybePromise } from "../../core/events.js";
 import type { AgentSpan, LlmSpan } from "../../core/span-api.js";
 import { asText } from "../shared/as-text.js";
 import { hiddenTools } from "../shared/hidden-tools.js";
@@ -24,31 +26,35 @@ export class Exchange {
     readonly answer?: Generated,
   ) {}
 
-  static async start(stage: Stage, given: ModelParams): Promise<Exchange> {
+  static start(stage: Stage, given: ModelParams): MaybePromise<Exchange> {
     const { call, agent, model } = stage;
     if (call.answer) {
       const text = asText(call.answer.output);
       call.answer = undefined;
       return new Exchange(stage, undefined, given, answered(model, { text, toolCalls: [] }));
     }
-    const params = { ...given, prompt: call.asides.into(given.prompt) };
-    const provider = model.provider.split(".")[0];
-    const span = await agent.startLlm({ provider, model: model.modelId, ...describeRequest(params) });
-    call.hidden = span.changes?.tools && hiddenTools(params.tools ?? [], span.changes.tools);
-    return new Exchange(stage, span, applyChanges(params, span.changes), span.answer && answered(model, span.answer));
+    const prompt = call.asides.into(given.prompt);
+    const params = prompt === given.prompt ? given : { ...given, prompt };
+    return andThen(agent.startLlm(describeRequest(model, params)), (span) => {
+      const { changes, answer } = span;
+      call.hidden = changes?.tools && hiddenTools(params.tools ?? [], changes.tools);
+      return new Exchange(stage, span, applyChanges(params, changes), answer && answered(model, answer));
+    });
   }
 
   /** Gives the reply to use, which is the same object unless a hook changed it. */
-  async end(result: Generated): Promise<Generated> {
-    const { call, agent } = this.stage;
-    call.failed = undefined;
-    const reply = await this.span?.end((this.answer && this.span.answer) ?? readReply(result));
-    for (const piece of result.content) {
-      if (piece.type !== "tool-call" || !piece.providerExecuted) continue;
-      const outcome = result.content.find((it) => it.type === "tool-result" && it.toolCallId === piece.toolCallId);
-      agent.hostedTool({ ...toCall(piece), result: outcome?.result });
-    }
-    return reply?.changed ? rewritten(result, reply) : result;
+  end(result: Generated): MaybePromise<Generated> {
+    const { span, stage } = this;
+    stage.call.failed = undefined;
+    if (!span) return result;
+    return andThen(span.end(span.answer ?? readReply(result)), (reply) => {
+      for (const piece of result.content) {
+        if (piece.type !== "tool-call" || !piece.providerExecuted) continue;
+        const outcome = result.content.find((it) => it.type === "tool-result" && it.toolCallId === piece.toolCallId);
+        stage.agent.hostedTool({ ...toCall(piece), result: outcome?.result });
+      }
+      return reply.changed ? rewritten(result, reply) : result;
+    });
   }
 
   async fail(error: unknown, partial?: Generated): Promise<void> {
@@ -56,7 +62,7 @@ export class Exchange {
   }
 
   /** If the SDK would finish on this reply, asks the stop gate. True means: call the model again. */
-  async sentBack(result: Generated): Promise<boolean> {
+  sentBack(result: Generated): MaybePromise<boolean> {
     const { call } = this.stage;
     if (goesOn(result)) {
       call.asides.place(result.content);
@@ -70,7 +76,8 @@ export class Exchange {
 /** The SDK runs no tool of a reply that was cut off, and waits for a hosted tool that has no result yet. */
 function goesOn(result: Generated): boolean {
   const { content } = result;
-  if (content.some(isClientCall)) return ["stop", "tool-calls"].includes(finishReasonOf(result) ?? "");
+  const reason = finishReasonOf(result);
+  if (content.some(isClientCall)) return reason === "tool-calls" || reason === "stop";
   const done = new Set(content.filter((piece) => piece.type === "tool-result").map((piece) => piece.toolCallId));
   return content.some((piece) => piece.type === "tool-call" && !done.has(piece.toolCallId));
 }

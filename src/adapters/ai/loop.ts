@@ -1,14 +1,13 @@
 import { HookplaneError } from "../../core/errors.js";
 import type { Call } from "./call.js";
 import { approvalIds } from "./input.js";
-import { guardModel, type ModelListener, resolveModel } from "./model.js";
+import { GuardedModel, type ModelListener, resolveModel } from "./model.js";
 import type { Execution, Options, SdkMessage, Step, StepInput, StepSettings } from "./sdk.js";
 import { guardTools } from "./tools.js";
 
 /** Who makes calls with a set of options: one run of an agent, or anyone who holds them. */
-export interface Owner {
+export interface Owner extends ModelListener {
   create(): Call;
-  listen(call: Call, step: StepInput): ModelListener;
 }
 
 /**
@@ -26,9 +25,9 @@ export class Loop {
     private readonly owner: Owner,
   ) {
     this.guards = {
-      ...(options.tools && { tools: guardTools(options.tools, (execution) => this.#callOfTool(execution)) }),
       prepareStep: (input) => this.#prepareStep(input),
-      stopWhen: ({ steps }) => this.#stopWhen(steps),
+      stopWhen: (state) => this.#stopWhen(state),
+      tools: options.tools && guardTools(options.tools, (execution) => this.#callOfTool(execution)),
     };
   }
 
@@ -51,7 +50,7 @@ export class Loop {
     return call;
   }
 
-  #callOfStep({ steps, messages }: StepInput): Call {
+  #callOfStep({ steps, messages, initialMessages }: StepInput): Call {
     let call = this.#calls.get(steps);
     if (!call) {
       const [approval] = approvalIds(messages);
@@ -59,29 +58,27 @@ export class Loop {
       this.#resumed.delete(approval);
       this.#calls.set(steps, call);
       call.steps = steps;
+      call.version = initialMessages ? 7 : 6;
     }
     this.#calls.set(messages, call);
     return call;
   }
 
   async #prepareStep(input: StepInput): Promise<StepSettings> {
-    const { options } = this;
+    const { options, owner } = this;
     const call = this.#callOfStep(input);
     try {
-      const agent = await call.begin(input.messages);
+      const agent = call.agent ?? (await call.begin(input.messages));
       if (agent.run.failure) throw agent.run.failure;
       if (input.steps.length === 0) this.#warn(call);
       const rewritten = call.rewriteInput(input.messages);
       const given = standIn in input.model ? await resolveModel(options.model) : input.model;
       const prepare = options.prepareStep ?? options.experimental_prepareStep;
-      const settings = await prepare?.({ ...input, model: given, messages: rewritten ?? input.messages });
-      const model = await resolveModel(settings?.model ?? given);
+      const settings = prepare && (await prepare({ ...input, model: given, messages: rewritten ?? input.messages }));
+      const model = new GuardedModel(call, agent, settings?.model ? await resolveModel(settings.model) : given, owner);
       const messages = settings?.messages ?? rewritten ?? (options.experimental_toolCallers && input.messages);
-      return {
-        ...settings,
-        model: guardModel({ call, agent, model }, this.owner.listen(call, input)),
-        messages: Array.isArray(messages) ? this.#mark(messages, call) : undefined,
-      };
+      if (Array.isArray(messages)) return { ...settings, model, messages: this.#mark(messages, call) };
+      return settings ? { ...settings, model } : { model };
     } catch (error) {
       return call.throw(error);
     }
@@ -96,16 +93,22 @@ export class Loop {
   }
 
   /** Never throws for a hook: the next step does, where a stream reports errors. */
-  async #stopWhen(steps: Step[]): Promise<boolean> {
-    const call = this.#calls.get(steps);
-    const conditions = [this.options.stopWhen ?? (() => true)].flat();
-    const met = await Promise.all(conditions.map(async (condition) => condition({ steps }))).catch((error) => {
-      return call ? call.throw(error) : Promise.reject(error);
-    });
-    if (!call) return met.includes(true);
-    call.limitReached ||= met.includes(true);
+  async #stopWhen(state: { steps: Step[] }): Promise<boolean> {
+    const { stopWhen = () => true } = this.options;
+    const call = this.#calls.get(state.steps);
+    let met: boolean;
+    try {
+      met = Array.isArray(stopWhen)
+        ? (await Promise.all(stopWhen.map((one) => one(state)))).includes(true)
+        : await stopWhen(state);
+    } catch (error) {
+      await call?.fail(error);
+      throw error;
+    }
+    if (!call) return met;
+    call.limitReached ||= met;
     if (!call.limitReached || call.run?.failure) return false;
-    return !(await call.sentBack(steps.at(-1)?.text ?? "").catch(() => true));
+    return !(await call.sentBack(state.steps.at(-1)?.text ?? "").catch(() => true));
   }
 
   #warn({ run }: Call): void {

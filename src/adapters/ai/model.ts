@@ -1,61 +1,78 @@
+import type { MaybePromise } from "../../core/events.js";
+import type { AgentSpan } from "../../core/span-api.js";
+import type { Call } from "./call.js";
 import { Exchange, type Stage } from "./exchange.js";
 import { sumUsage } from "./reply.js";
-import type { Fields, Generated, Model, ModelParams } from "./sdk.js";
+import type { Fields, Generated, Model, ModelParams, Streamed } from "./sdk.js";
 import { stream } from "./stream.js";
 
 /** How the owner of a call hears of its model calls. */
 export interface ModelListener {
-  started(params: ModelParams): void;
+  started(call: Call, params: ModelParams): void;
   /** The SDK may yet try again. */
-  failed(error: unknown, attempts: number): Promise<void> | undefined;
+  failed(call: Call, error: unknown, attempts: number): Promise<void> | undefined;
 }
 
-export function guardModel(stage: Stage, listener: ModelListener): Model {
-  const { call, model } = stage;
-  const failed = async (error: unknown) => {
+export class GuardedModel implements Model, Stage {
+  readonly specificationVersion: string;
+  readonly provider: string;
+  readonly modelId: string;
+  readonly supportedUrls: unknown;
+
+  constructor(
+    readonly call: Call,
+    readonly agent: AgentSpan,
+    readonly model: Model,
+    private readonly listener: ModelListener,
+  ) {
+    this.specificationVersion = model.specificationVersion;
+    this.provider = model.provider;
+    this.modelId = model.modelId;
+    this.supportedUrls = model.supportedUrls;
+  }
+
+  /** Gives the SDK one reply, after as many as the stop gate asks for. */
+  async doGenerate(params: ModelParams): Promise<Generated> {
+    this.listener.started(this.call, params);
+    let exchange: Exchange | undefined;
+    let usage: Fields | undefined;
+    try {
+      for (;;) {
+        exchange = await Exchange.start(this, params);
+        const result = await exchange.end(exchange.answer ?? (await this.model.doGenerate(exchange.params)));
+        usage = sumUsage(usage, result.usage);
+        if (!(await exchange.sentBack(result))) return usage === result.usage ? result : { ...result, usage };
+      }
+    } catch (error) {
+      await exchange?.fail(error);
+      throw await this.#failed(error);
+    }
+  }
+
+  async doStream(params: ModelParams): Promise<Streamed> {
+    this.listener.started(this.call, params);
+    try {
+      return await stream(this, params, (error) => this.#failed(error));
+    } catch (error) {
+      throw await this.#failed(error);
+    }
+  }
+
+  async #failed(error: unknown): Promise<unknown> {
+    const { call } = this;
     call.failed = { error, attempts: (call.failed?.attempts ?? 0) + 1 };
-    await (call.run?.failure ? call.fail(error) : listener.failed(error, call.failed.attempts));
+    await (call.run?.failure ? call.fail(error) : this.listener.failed(call, error, call.failed.attempts));
     return call.forCaller(error);
-  };
-  const attempt = async <T>(params: ModelParams, work: () => Promise<T>) => {
-    listener.started(params);
-    try {
-      return await work();
-    } catch (error) {
-      throw await failed(error);
-    }
-  };
-  return {
-    specificationVersion: model.specificationVersion,
-    provider: model.provider,
-    modelId: model.modelId,
-    supportedUrls: model.supportedUrls,
-    doGenerate: (params) => attempt(params, () => generate(stage, params)),
-    doStream: (params) => attempt(params, () => stream(stage, params, failed)),
-  };
-}
-
-async function generate(stage: Stage, params: ModelParams): Promise<Generated> {
-  let usage: Fields | undefined;
-  for (;;) {
-    const exchange = await Exchange.start(stage, params);
-    let result = exchange.answer;
-    try {
-      result ??= await stage.model.doGenerate(exchange.params);
-    } catch (error) {
-      await exchange.fail(error);
-      throw error;
-    }
-    result = await exchange.end(result);
-    usage = sumUsage(usage, result.usage);
-    if (!(await exchange.sentBack(result))) return usage === result.usage ? result : { ...result, usage };
   }
 }
 
 /** A model's id, resolved as the SDK resolves it. */
-export async function resolveModel(model: Model | string): Promise<Model> {
+export function resolveModel(model: Model | string): MaybePromise<Model> {
   if (typeof model !== "string") return model;
-  const custom = (globalThis as Fields).AI_SDK_DEFAULT_PROVIDER;
-  const provider = (custom ?? (await import("ai")).gateway) as { languageModel(id: string): Model };
-  return provider.languageModel(model);
+  type Provider = { languageModel(id: string): Model };
+  const custom = (globalThis as Fields).AI_SDK_DEFAULT_PROVIDER as Provider | undefined;
+  return (
+    custom?.languageModel(model) ??
+    import("ai").then(({ gateway }) => (gateway as unknown as Provider).languageModel(model))
+  );
 }

@@ -2,8 +2,7 @@ import type { Hooks } from "../../core/api.js";
 import { HookplaneError } from "../../core/errors.js";
 import { Call } from "./call.js";
 import { Loop, standIn } from "./loop.js";
-import type { ModelListener } from "./model.js";
-import type { Fields, Model, Options, Step, StepInput } from "./sdk.js";
+import type { Fields, Model, Options, Step } from "./sdk.js";
 import { dropDrafts } from "./stream.js";
 
 type Callback = (event: never) => unknown;
@@ -15,25 +14,25 @@ export function guardOptions(options: Options, hooks: Hooks): Options {
   let { maxRetries = 2 } = options;
   let toolsReplaced = false;
 
-  const create = () => {
-    if (toolsReplaced) throw replaced("tools");
-    const call = new Call(hooks, telemetry?.functionId ?? "agent");
-    call.follow(options.abortSignal);
-    return call;
-  };
-  const listen = (call: Call, step: StepInput): ModelListener => ({
-    started({ prompt, abortSignal }) {
+  const loop = new Loop(options, {
+    create() {
+      if (toolsReplaced) throw replaced("tools");
+      // The caller may add a signal later, which shows only at the first model call.
+      const call = new Call(hooks, telemetry?.functionId ?? "agent", new AbortController());
+      call.follow(options.abortSignal);
+      return call;
+    },
+    started(call, { prompt, abortSignal }) {
       byPrompt.set(prompt, call);
       // With steering, this signal also aborts for an interruption, after which the call goes on.
       if (!options.experimental_steering) call.follow(abortSignal);
     },
-    failed(error, attempts) {
+    failed(call, error, attempts) {
       // Version 6 has no `onStepError`, so its rule for retries is applied here.
       const retried = (error as Fields | undefined)?.isRetryable === true && attempts <= maxRetries;
-      return "initialMessages" in step || retried ? undefined : call.fail(error);
+      return call.version === 7 || retried ? undefined : call.fail(error);
     },
   });
-  const loop = new Loop(options, { create, listen });
 
   return {
     ...options,

@@ -1,15 +1,26 @@
 import { isDeepStrictEqual } from "node:util";
 import type { Message, Part, ToolDefinition } from "../../core/events.js";
 import type { LlmSpan, LlmStart } from "../../core/span-api.js";
-import { type ModelParams, type Piece, piecesOf, type SdkMessage, type SdkToolDefinition, textOf } from "./sdk.js";
+import {
+  type Model,
+  type ModelParams,
+  type Piece,
+  piecesOf,
+  type SdkMessage,
+  type SdkToolDefinition,
+  textOf,
+} from "./sdk.js";
 
 /** Holds the SDK's own object, so that what Hookplane does not model survives a rewrite. */
 const native = Symbol("ai");
 type Carrying<T, Native> = T & { [native]?: Native };
 
-export function describeRequest({ prompt, tools = [] }: ModelParams): Omit<LlmStart, "model"> {
+export function describeRequest({ provider, modelId }: Model, { prompt, tools = [] }: ModelParams): LlmStart {
   const system = leadingSystem(prompt);
+  const dot = provider.indexOf(".");
   return {
+    provider: dot < 0 ? provider : provider.slice(0, dot),
+    model: modelId,
     instructions: instructionsOf(system),
     messages: () => prompt.slice(system.length).map(toMessage),
     tools: () => tools.map(toDefinition),
@@ -39,7 +50,8 @@ function leadingSystem(prompt: SdkMessage[]): SdkMessage[] {
 }
 
 function instructionsOf(system: SdkMessage[]): string | undefined {
-  return system.length > 0 ? system.map((message) => message.content).join("\n\n") : undefined;
+  if (system.length <= 1) return system[0]?.content as string | undefined;
+  return system.map((message) => message.content).join("\n\n");
 }
 
 /** Added context extends the last message, so that the others keep their cache settings. */

@@ -31,15 +31,15 @@ function toUsage(usage: Fields): Usage {
     return { inputTokens, outputTokens, reasoningTokens, cacheReadTokens: cachedInputTokens };
   }
   const [input, output] = [usage.inputTokens as Counts, usage.outputTokens as Counts];
-  // Only the provider's own figures tell of audio and of one-hour cache writes.
-  return {
-    ...readUsage(usage.raw),
+  const counts = {
     inputTokens: input.total,
     cacheReadTokens: input.cacheRead,
     cacheWriteTokens: input.cacheWrite,
     outputTokens: output.total,
     reasoningTokens: output.reasoning,
   };
+  // Only the provider's own figures tell of audio and of one-hour cache writes.
+  return usage.raw ? { ...readUsage(usage.raw), ...counts } : counts;
 }
 
 /** The SDK sees a draft and its successor as one step, whose usage must hold both. */

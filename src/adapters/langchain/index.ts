@@ -3,15 +3,21 @@ import type { Hooks } from "../../core/api.js";
 import { HookplaneError } from "../../core/errors.js";
 import { derive } from "../shared/derive.js";
 import { guardGraph } from "../shared/pregel/graph.js";
-import { guardModelsIn } from "../shared/pregel/model.js";
+import { guardModelsIn, isGuardedModel } from "../shared/pregel/model.js";
+import { trusted } from "../shared/pregel/nodes.js";
 import { type Graph, type GraphNode, isGraph, type Step } from "../shared/pregel/types.js";
 import { wrapOnce } from "../shared/wrap-once.js";
 
 export { guardModel } from "../shared/pregel/model.js";
 export { guardTools } from "../shared/pregel/tool.js";
 
+interface Middleware {
+  name: string;
+  wrapModelCall?(request: { model: object }, handler: (request: object) => unknown): unknown;
+}
+
 interface Agent {
-  readonly options: { middleware?: readonly object[] };
+  readonly options: { model: object; middleware?: readonly Middleware[] };
   readonly graph: Graph;
   withConfig(config: RunnableConfig): Agent;
 }
@@ -52,20 +58,24 @@ function keepStorage(agent: Agent, from: Agent): Agent {
 }
 
 /**
- * The model node of an agent that has one more middleware, the innermost, so that it gets whichever
- * model the others chose. Only the node is taken: middleware changes how an agent reads its state.
+ * The model node of a like agent whose model is guarded. Where middleware or a name chooses the
+ * model, that takes one more middleware, the innermost. Only the node is taken, since middleware
+ * changes how an agent reads its state.
  */
 function guardedModelNode(agent: Agent): Step {
-  const hookplane = {
+  const { options } = agent;
+  const { middleware = [] } = options;
+  const model = guardModelsIn(options.model);
+  const fixed = isGuardedModel(model) && !middleware.some((each) => each.wrapModelCall);
+  const innermost: Middleware = {
     name: "hookplane",
-    wrapModelCall: (request: { model: object }, handler: (request: object) => unknown) => {
-      return handler({ ...request, model: guardModelsIn(request.model) });
-    },
+    wrapModelCall: (request, handler) => handler({ ...request, model: guardModelsIn(request.model) }),
   };
   const Same = agent.constructor as new (options: Agent["options"]) => Agent;
-  const middleware = [...(agent.options.middleware ?? []), hookplane];
-  const node = new Same({ ...agent.options, middleware }).graph.nodes.model_request;
-  if (node) return node.bound;
+  const like = new Same(fixed ? { ...options, model } : { ...options, middleware: [...middleware, innermost] });
+  const node = like.graph.nodes.model_request?.bound;
+  if (node && fixed) trusted.add(node);
+  if (node) return node;
   throw new HookplaneError(
     "unsupported",
     "This version of langchain builds its agents in a way that hooks cannot guard. Install langchain@^1.6.7.",

@@ -8,6 +8,14 @@ export function ambientConfig(): RunnableConfig | undefined {
   return AsyncLocalStorageProviderSingleton.getRunnableConfig();
 }
 
+/** Not a spread: adding a key to one is many times slower in Node 20, and this runs for every node. */
+export function withCallbacks<Config extends RunnableConfig>(
+  config: Config | undefined,
+  callbacks: Callbacks | undefined,
+): Config {
+  return Object.assign({}, config, { callbacks });
+}
+
 export function handlersOf(callbacks: Callbacks | undefined): BaseCallbackHandler[] {
   return (Array.isArray(callbacks) ? callbacks : (callbacks?.handlers ?? [])) as BaseCallbackHandler[];
 }

@@ -3,7 +3,7 @@ import type { BaseChatModel, BaseChatModelCallOptions } from "@langchain/core/la
 import type { AIMessageChunk, BaseMessage } from "@langchain/core/messages";
 import type { AgentSpan, LlmSpan } from "../../../core/span-api.js";
 import { hiddenTools } from "../hidden-tools.js";
-import { ambientConfig, handlersOf, none, withHandler, withoutHandler } from "./callbacks.js";
+import { ambientConfig, handlersOf, none, withCallbacks, withHandler, withoutHandler } from "./callbacks.js";
 import { RelayModel, type Token } from "./relay-model.js";
 import { readReply, recordHostedTools, writeReply } from "./reply.js";
 import {
@@ -47,9 +47,9 @@ export class ModelCall {
     }
     const provider = model._llmType();
     const name = model.model ?? model.modelName ?? provider;
-    const span = await apart(() => agent.startLlm({ provider, model: name, ...describeRequest(messages, tools) }));
+    const span = await apart(() => agent.startLlm(describeRequest(provider, name, messages, tools)));
     const callbacks = withoutHandler(given.callbacks ?? model.defaultOptions?.callbacks ?? ambient?.callbacks, watch);
-    const options = { ...given, callbacks };
+    const options = withCallbacks(given, callbacks);
     const { changes } = span;
     scope.hidden = changes?.tools && hiddenTools(definitionsOf(tools), changes.tools);
     if (changes?.tools) options.tools = changes.tools.map(fromDefinition);
@@ -103,7 +103,10 @@ export class ModelCall {
     if (answer) return writeReply(await apart(() => span.end(answer)));
     let message: BaseMessage;
     try {
-      message = await this.model.invoke(this.messages, { ...this.options, callbacks });
+      message = await this.model.invoke(
+        this.messages,
+        callbacks === this.options.callbacks ? this.options : withCallbacks(this.options, callbacks),
+      );
     } catch (error) {
       await apart(() => span.fail({ error }));
       throw error;

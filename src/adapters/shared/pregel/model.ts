@@ -16,11 +16,15 @@ const guarded = new WeakMap<object, object>();
  */
 export function guardModel<Model extends { invoke(...args: never[]): unknown }>(model: Model): Model {
   const result = guardModelsIn(model);
-  if (guarded.has(result)) return result;
+  if (isGuardedModel(result)) return result;
   throw new HookplaneError(
     "invalid_target",
     "guardModel takes a LangChain chat model, with or without bound tools. Wrap the model itself, before withFallbacks or any other wrapper.",
   );
+}
+
+export function isGuardedModel(value: unknown): boolean {
+  return guarded.get(value as object) === value;
 }
 
 /** Gives back as it is what holds no model that can be reached. */
@@ -43,7 +47,8 @@ function guard(runnable: object): object | undefined {
   }
   if (RunnableBinding.isRunnableBinding(runnable)) {
     const bound = guardModelsIn(runnable.bound);
-    return guarded.has(bound) ? derive(runnable, { bound }) : undefined;
+    if (!guarded.has(bound)) return undefined;
+    return bound === runnable.bound ? runnable : derive(runnable, { bound });
   }
   if (!("_modelType" in runnable && "withStructuredOutput" in runnable)) return undefined;
   const model = runnable as ChatModel;

@@ -1,6 +1,6 @@
 import type { RunnableConfig } from "@langchain/core/runnables";
 import { derive } from "../derive.js";
-import { withHandler } from "./callbacks.js";
+import { withCallbacks, withHandler } from "./callbacks.js";
 import { guardTool } from "./tool.js";
 import { type Graph, type GraphNode, isGraph, type Step } from "./types.js";
 import { watch } from "./watch.js";
@@ -15,6 +15,9 @@ interface ToolNode extends Step {
   options?: { wrapToolCall?(request: unknown, handler: ToolHandler): unknown };
 }
 
+/** Nodes that run none of the user's code, and only guarded models. */
+export const trusted = new WeakSet<Step>();
+
 interface Subgraphs {
   /** For one that is a node. */
   guard(graph: Graph): Graph;
@@ -27,8 +30,13 @@ interface Subgraphs {
  * graph, where any callback at all makes LangGraph half as slow again.
  */
 export function guardNodes(nodes: Graph["nodes"], subgraphs: Subgraphs): Graph["nodes"] {
+  // The edges of `createAgent` are LangChain's own, and call nothing.
+  const prebuilt =
+    "model_request" in nodes && Object.values(nodes).some(({ bound }) => trusted.has(bound) || "wrapToolCall" in bound);
   const guardNode = (name: string, node: GraphNode): GraphNode => {
-    const writers = node.writers.map((writer) => ("writes" in writer ? writer : watched(writer)));
+    const writers = prebuilt
+      ? node.writers
+      : node.writers.map((writer) => ("writes" in writer ? writer : watched(writer)));
     const { bound } = node;
     if (name === "__start__") return derive(node, { writers });
     if (isGraph(bound)) {
@@ -36,14 +44,15 @@ export function guardNodes(nodes: Graph["nodes"], subgraphs: Subgraphs): Graph["
       return derive(node, { writers, bound: subgraph, subgraphs: [subgraph] });
     }
     for (const declared of node.subgraphs ?? []) if (isGraph(declared)) subgraphs.divert(declared);
-    return derive(node, { writers, bound: watched(isToolNode(bound) ? guardToolNode(bound) : bound) });
+    if (isToolNode(bound)) return derive(node, { writers, bound: guardToolNode(bound) });
+    return derive(node, { writers, bound: trusted.has(bound) ? bound : watched(bound) });
   };
   return Object.fromEntries(Object.entries(nodes).map(([name, node]) => [name, guardNode(name, node)]));
 }
 
 function watched(step: Step): Step {
   return derive(step, {
-    invoke: (input, config) => step.invoke(input, { ...config, callbacks: withHandler(config?.callbacks, watch) }),
+    invoke: (input, config) => step.invoke(input, withCallbacks(config, withHandler(config?.callbacks, watch))),
   });
 }
 
@@ -51,14 +60,16 @@ function isToolNode(step: Step): step is ToolNode {
   return "runTool" in step && "tools" in step && Array.isArray(step.tools);
 }
 
-function guardToolNode(node: ToolNode): ToolNode {
+/** A guarded tool watches its own body, so the node is watched only if it has code of the user's. */
+function guardToolNode(node: ToolNode): Step {
   if ("wrapToolCall" in node) {
     // It has private members, so it is built anew. Middleware can hand it tools that it never held.
     const theirs = node.options?.wrapToolCall;
     const wrapToolCall = (request: unknown, handler: ToolHandler) =>
       theirs?.(request, (final) => handler({ ...final, tool: final.tool && guardTool(final.tool) }));
     const Same = node.constructor as new (tools: object[], options: object) => ToolNode;
-    return new Same(node.tools.map(guardTool), { ...node.options, wrapToolCall: theirs && wrapToolCall });
+    const tools = node.tools.map(guardTool);
+    return theirs ? watched(new Same(tools, { ...node.options, wrapToolCall })) : new Same(tools, { ...node.options });
   }
   const view: ToolNode = derive(node, {
     get tools() {
@@ -66,5 +77,6 @@ function guardToolNode(node: ToolNode): ToolNode {
     },
     func: (input, config) => view.run(input, config),
   });
-  return view;
+  const subclassed = "runTool" in Object.getPrototypeOf(Object.getPrototypeOf(node));
+  return subclassed ? watched(view) : view;
 }

@@ -17,9 +17,16 @@ export interface BoundTool {
   functionDeclarations?: BoundTool[];
 }
 
-export function describeRequest(messages: BaseMessage[], tools: BoundTool[]): Omit<LlmStart, "model"> {
+export function describeRequest(
+  provider: string,
+  model: string,
+  messages: BaseMessage[],
+  tools: BoundTool[],
+): LlmStart {
   const system = leadingSystem(messages);
   return {
+    provider,
+    model,
     instructions: instructionsOf(system),
     messages: () => messages.slice(system.length).map(toMessage),
     tools: () => definitionsOf(tools),

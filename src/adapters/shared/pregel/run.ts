@@ -38,7 +38,10 @@ export class GraphRun {
       signal?.throwIfAborted();
       const rewritten = run.inputChanged && !shared;
       if (rewritten && isResume(given)) throw run.fail("A hook rewrote the input of a resumed graph, which has none.");
-      yield* this.#passes(scope, rewritten ? withInput(given, run.input) : given);
+      const input = rewritten ? withInput(given, run.input) : given;
+      const answer = scope.takeAnswer();
+      yield* answer ? this.#answer(scope, input, answer.output) : this.#pass(scope, input);
+      yield* this.#continuations(scope, input, !answer);
       const { paused, state } = this.#chunks;
       await this.#end(scope, paused ? { status: "paused" } : { output: outputOf(state) });
     } catch (thrown) {
@@ -73,10 +76,9 @@ export class GraphRun {
     return this.#thread && `langgraph:${this.#thread}:${this.options.configurable?.checkpoint_ns ?? ""}`;
   }
 
-  async *#passes(scope: Scope, input: unknown): AsyncGenerator<unknown> {
-    const answer = scope.takeAnswer();
-    yield* answer ? this.#answer(scope, input, answer.output) : this.#pass(scope, input);
-    for (let saved = !answer; !this.#chunks.paused && !scope.accepted; saved = true) {
+  /** `ran` is false if a hook answered in the graph's place. */
+  async *#continuations(scope: Scope, input: unknown, ran: boolean): AsyncGenerator<unknown> {
+    for (let saved = ran; !this.#chunks.paused && !scope.accepted; saved = true) {
       const message = await scope.stop(outputOf(this.#chunks.state));
       if (message === undefined) return;
       yield* this.#pass(scope, this.#nextTurn(scope, input, message, saved));
@@ -94,7 +96,7 @@ export class GraphRun {
     try {
       // The graph's loop starts in the first step, and keeps that context.
       for (let next = await scope.host.within(() => chunks.next()); !next.done; next = await chunks.next()) {
-        yield* this.#chunks.read(next.value as unknown[]);
+        for (const chunk of this.#chunks.read(next.value as unknown[])) yield chunk;
       }
     } finally {
       await chunks.return(undefined);

@@ -2,6 +2,7 @@ import { AsyncLocalStorageProviderSingleton } from "@langchain/core/singletons";
 import type { Hooks } from "../../../core/api.js";
 import { currentSpan } from "../../../core/context-store.js";
 import { HookplaneError } from "../../../core/errors.js";
+import type { MaybePromise } from "../../../core/events.js";
 import type { AgentParent, AgentSpan, Ending, RunSpan, Span } from "../../../core/span-api.js";
 
 const scopes = new WeakMap<Span, Scope>();
@@ -42,7 +43,7 @@ export class Scope {
   }
 
   /** The agent to which a model or tool call belongs. A team becomes one if its own edges make a call. */
-  async caller(): Promise<AgentSpan> {
+  caller(): MaybePromise<AgentSpan> {
     this.accepted = false;
     if (this.agent) return this.agent;
     this.#ownAgent ??= Promise.resolve(apart(() => this.run.startAgent({ agent: this.name })));

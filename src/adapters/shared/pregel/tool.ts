@@ -1,11 +1,12 @@
 import { isDeepStrictEqual } from "node:util";
-import type { CallbackManagerForToolRun } from "@langchain/core/callbacks/manager";
+import type { CallbackManager, CallbackManagerForToolRun } from "@langchain/core/callbacks/manager";
 import type { ToolCall } from "@langchain/core/messages";
 import { StructuredTool, type ToolRunnableConfig } from "@langchain/core/tools";
 import { interopSafeParseAsync, isInteropZodSchema } from "@langchain/core/utils/types";
 import { derive } from "../derive.js";
+import { ambientConfig, withCallbacks, withHandler } from "./callbacks.js";
 import { callTool } from "./tool-call.js";
-import { vouchFor } from "./watch.js";
+import { vouchFor, watch } from "./watch.js";
 
 interface Tool {
   name: string;
@@ -51,7 +52,7 @@ function inside(tool: Tool): Partial<Tool> {
       const paired = tool.responseFormat === "content_and_artifact";
       let pair: unknown[] | undefined;
       const execute = async (final: unknown) => {
-        const output = await drain(await tool._call(final, runManager, config), runManager);
+        const output = await drain(await callWatched(tool, final, runManager, config), runManager);
         if (!paired) return output;
         if (!Array.isArray(output) || output.length !== 2) {
           throw new Error(`The tool ${tool.name} must return [content, artifact], as its responseFormat says.`);
@@ -67,6 +68,27 @@ function inside(tool: Tool): Partial<Tool> {
   };
 }
 
+function watching(config: ToolRunnableConfig | undefined): ToolRunnableConfig {
+  return withCallbacks(config, withHandler(config?.callbacks ?? ambientConfig()?.callbacks, watch));
+}
+
+/** What a body calls gets its callbacks from the run manager, the config or the ambient config. */
+function callWatched(
+  tool: Tool,
+  args: unknown,
+  runManager?: CallbackManagerForToolRun,
+  config?: ToolRunnableConfig,
+): unknown {
+  const manager =
+    runManager &&
+    derive(runManager, { getChild: (tag) => withHandler(runManager.getChild(tag), watch) as CallbackManager });
+  // It is the running node's own object. A new ambient config would cost as much as the tool call.
+  const ambient = ambientConfig();
+  const watched = watching(config);
+  if (ambient) ambient.callbacks = withHandler(ambient.callbacks, watch);
+  return tool._call(args, manager, watched);
+}
+
 /** For a tool with an `invoke` of its own, such as a runnable's `asTool`. */
 function outside(tool: Tool): Partial<Tool> {
   return {
@@ -78,7 +100,7 @@ function outside(tool: Tool): Partial<Tool> {
       // Unchanged arguments go in as they came, since a schema may not take its own output.
       const execute = (final: unknown) => {
         const changed = call ? { ...call, args: final } : final;
-        return tool.invoke.call(this, isDeepStrictEqual(final, args) ? input : changed, config);
+        return tool.invoke.call(this, isDeepStrictEqual(final, args) ? input : changed, watching(config));
       };
       return callTool({ tool, callId: call?.id, args, execute });
     },

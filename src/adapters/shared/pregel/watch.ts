@@ -43,7 +43,7 @@ class Watch extends BaseCallbackHandler {
     scope.modelNode = metadata?.langgraph_node as string | undefined;
     const { tools } = (extra?.invocation_params ?? {}) as { tools?: BoundTool[] };
     const model = String(metadata?.ls_model_name ?? llm.id.at(-1));
-    const request = { provider: metadata?.ls_provider as string, model, ...describeRequest(messages, tools ?? []) };
+    const request = describeRequest(metadata?.ls_provider as string, model, messages, tools ?? []);
     const span = await apart(() => agent.startLlm(request));
     if (span.changes || span.answer || span.held) {
       throw scope.run.fail(
