@@ -10,9 +10,13 @@ import type { Step } from "./step.js";
 import type { ApprovalRequest } from "./store.js";
 import { type Objection, tally, type Verdict } from "./verdict.js";
 
+type Refusal = Pick<Verdict, "status" | "reason" | "approval">;
+
 /** Turns one event's `ask` into a person's answer, and sees that an approval is used once. */
 export class Consent {
   #held: { request: ApprovalRequest; desk: ApprovalDesk; spent: boolean } | undefined;
+  /** Kept, so that a conflict after the wait does not put the question again. */
+  #refusal: Refusal | undefined;
 
   constructor(
     private readonly step: Step,
@@ -32,14 +36,16 @@ export class Consent {
     for (;;) {
       const verdict = tally(round);
       const held = this.#heldFor(round, verdict);
-      if (verdict.status !== "ask")
+      if (verdict.status !== "ask") {
         return held ? { ...verdict, hook: verdict.hook ?? held.asks[0]?.hook, approval: noteOf(held) } : verdict;
+      }
+      if (this.#refusal) return { ...verdict, ...this.#refusal };
       const asks = verdict.asks ?? [];
       if (held && covers(held, asks)) return { ...verdict, status: "ok", approval: noteOf(held) };
       if (this.step.hostAsks) return { ...verdict, status: "ok", asked: verdict.reason };
       if (round.transaction && !round.transaction.current) return undefined;
-      const refusal = await this.#ask(round, verdict, asks);
-      if (refusal) return refusal;
+      this.#refusal = await this.#ask(round, verdict.reason ?? "", asks);
+      if (this.#refusal) return { ...verdict, ...this.#refusal };
       await dispatchGuardsAgain(round);
     }
   }
@@ -65,10 +71,10 @@ export class Consent {
   }
 
   /** Gives the refusal, or nothing once an approval is held. */
-  async #ask(round: Round, verdict: Verdict, asks: readonly Objection[]): Promise<Verdict | undefined> {
+  async #ask(round: Round, reason: string, asks: readonly Objection[]): Promise<Refusal | undefined> {
     const { run } = this.step;
     const desk = [asks[0]?.hook.engine.desk, run.engine.desk].find((one) => one?.staffed);
-    if (!desk) return { ...verdict, status: "denied", reason: `${verdict.reason} (Nobody is there to approve it.)` };
+    if (!desk) return { status: "denied", reason: `${reason} (Nobody is there to approve it.)` };
     this.beforeWaiting();
     const values = round.values();
     const masked = <T>(value: T) => toJson(value, desk.key) as T;
@@ -83,16 +89,16 @@ export class Consent {
       tags: masked(values.tags as Tags),
       tool: masked(values.tool as string | undefined),
       callId: values.callId as string | undefined,
-      reason: masked(verdict.reason ?? ""),
-      asks: masked(asks.map(({ hook, reason }) => ({ hook: hook.name, reason }))),
+      reason: masked(reason),
+      asks: masked(asks.map((asked) => ({ hook: asked.hook.name, reason: asked.reason }))),
       policy: run.policy,
     });
     const approval = noteOf(request);
-    if (this.step.cancelled) return { ...verdict, status: "aborted", approval };
-    if (approval.outcome === "pending") return { ...verdict, status: "pending", approval };
+    if (this.step.cancelled) return { status: "aborted", approval };
+    if (approval.outcome === "pending") return { status: "pending", reason, approval };
     if (approval.outcome === "rejected") {
       const note = approval.note ? ` Their note: ${approval.note}` : "";
-      return { ...verdict, status: "denied", reason: `A person refused this: ${verdict.reason}${note}`, approval };
+      return { status: "denied", reason: `A person refused this: ${reason}${note}`, approval };
     }
     this.#held = { request, desk, spent: false };
     return undefined;

@@ -22,13 +22,15 @@ export class ModelCallSpan extends BaseSpan implements LlmSpan {
   /** Fixed at the start: a hook added later could not hold a stream that is already flowing. */
   readonly #endPlan: Plan;
   #firstTokenMs: number | undefined;
+  #failed = false;
   #ending: MaybePromise<Ended> | undefined;
 
   constructor(agent: BaseSpan, request: LlmStart, options: StartOptions | undefined) {
     super(agent, agent.agent, options);
     this.run = agent.run;
     this.#request = request;
-    this.#endPlan = this.run.view.plan("llm_end", this.agent, request.model);
+    const plan = this.run.view.plan("llm_end", this.agent, request.model);
+    this.#endPlan = options?.happened ? new Plan(plan.observers) : plan;
   }
 
   get held(): boolean {
@@ -60,13 +62,14 @@ export class ModelCallSpan extends BaseSpan implements LlmSpan {
   end(reply: RawReply, timing?: Timing): MaybePromise<Ended> {
     // A reply that comes after the span was cut short has passed no hook.
     return andThen(this.#end(this.answer ? "answered" : "ok", reply, { time: timing?.time }), (ended) => {
-      if (ended.finishReason === cut) throw this.run.stopped?.reason ?? new DOMException("Cut short.", "AbortError");
+      if (this.#failed) throw this.run.stopped?.reason ?? new DOMException("Cut short.", "AbortError");
       return ended;
     });
   }
 
   fail(ending: Ending & { reply?: RawReply }): MaybePromise<void> {
     if (this.ended) return this.#ending instanceof Promise ? this.#ending.then(ignore, ignore) : undefined;
+    this.#failed = true;
     const status = ending.status ?? (this.run.stopped ? "aborted" : "error");
     // What had arrived of a held reply has not been judged, so it is not recorded either.
     const reply = this.held ? { ...ending.reply, text: "", toolCalls: [] } : (ending.reply ?? {});
@@ -91,6 +94,7 @@ export class ModelCallSpan extends BaseSpan implements LlmSpan {
       const { text = "", toolCalls = [] } = thaw(answer) as Partial<ModelReply>;
       this.answer = { text, toolCalls, finishReason: toolCalls.length > 0 ? "tool_calls" : "stop" };
     }
+    if (!answer) this.run.state.prices.prepare(this.#request.model);
     this.startClock(options);
     return this;
   }
@@ -129,7 +133,7 @@ export class ModelCallSpan extends BaseSpan implements LlmSpan {
       }
       return this.judge(step, (verdict) => {
         this.leave();
-        if (!replied) return { ...given, finishReason: cut, changed: false };
+        if (!replied) return { ...given, changed: false };
         if (verdict.status !== "ok") throw this.fatal(verdict, "the model's reply", false)?.reason;
         const changes = verdict.round?.changes;
         return { ...given, ...thaw(changes), changed: changes !== undefined };
@@ -138,8 +142,6 @@ export class ModelCallSpan extends BaseSpan implements LlmSpan {
     return this.#ending;
   }
 }
-
-const cut = "hookplane:cut";
 
 function lazy<T>(value: readonly T[] | (() => readonly T[]) | undefined): unknown {
   return typeof value === "function" ? new Deferred(value) : value ? defer(value) : nothing;

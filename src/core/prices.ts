@@ -1,6 +1,6 @@
 import type * as GenaiPrices from "@pydantic/genai-prices";
 import type { Price } from "./api.js";
-import { andThen } from "./async.js";
+import { andThen, ignore } from "./async.js";
 import type { MaybePromise, Usage } from "./events.js";
 import { compileMatcher } from "./glob.js";
 
@@ -34,6 +34,11 @@ export class PriceList {
   constructor(own: Readonly<Record<string, Price>> = {}) {
     this.#own = own;
     this.#globs = Object.entries(own).map(([model, price]) => [compileMatcher(model), price]);
+  }
+
+  /** Loads the catalogue while the model is working, so that its reply does not wait for it. */
+  prepare(model: string): void {
+    if (!catalogue && !this.#find(model)) Promise.resolve(loadCatalogue()).catch(ignore);
   }
 
   /** In US dollars. Undefined, never 0, where the usage or the price is unknown. */

@@ -4,7 +4,7 @@ import { ambient } from "./context-store.js";
 import { describeError } from "./errors.js";
 import type { EndFields, EventType, MaybePromise, Status } from "./events.js";
 import { nextSpanId } from "./ids.js";
-import type { Plan, View } from "./registry.js";
+import { Plan, type View } from "./registry.js";
 import type { RunState } from "./run-state.js";
 import type { Ending, RunSpan, Span, StartOptions, Timing } from "./span-api.js";
 import { type Draft, Step } from "./step.js";
@@ -56,7 +56,7 @@ export abstract class BaseSpan implements Span {
   }
 
   /** Ends the span because the one around it is ending in this way. */
-  protected abstract endWith(outer: Ending & { status: Status }, parent: BaseSpan): MaybePromise<unknown>;
+  protected abstract endWith(outer: Ending & { status: Status }): MaybePromise<unknown>;
 
   protected draft(type: EventType, timing: Timing | undefined, fields: object): Draft {
     const { state, framework } = this.run;
@@ -76,7 +76,7 @@ export abstract class BaseSpan implements Span {
   }
 
   protected step(plan: Plan, draft: Draft, options?: StartOptions): Step {
-    const step = new Step(this.run.state, plan, draft);
+    const step = new Step(this.run.state, options?.happened ? new Plan(plan.observers) : plan, draft);
     step.hostAsks = options?.hostAsks === true;
     return step;
   }
@@ -87,6 +87,9 @@ export abstract class BaseSpan implements Span {
     if (!(verdict instanceof Promise)) return next(verdict);
     const done = verdict.then(next);
     this.#inFlight = { step, done };
+    // A handler may itself have aborted the run, before this step could be found.
+    const { stopped } = this.run;
+    if (stopped && !step.isEnd) step.cancel(stopped.reason);
     return done;
   }
 
@@ -131,7 +134,7 @@ export abstract class BaseSpan implements Span {
 
   protected endChildren(ending: Ending & { status: Status }): MaybePromise<unknown> {
     if (!this.#children?.length) return undefined;
-    const pending = [...this.#children].map((child) => child.#abandon(ending, this));
+    const pending = [...this.#children].map((child) => child.#abandon(ending));
     return pending.some((one) => one instanceof Promise) ? Promise.all(pending) : undefined;
   }
 
@@ -142,10 +145,10 @@ export abstract class BaseSpan implements Span {
     else if (siblings?.includes(this)) siblings.splice(siblings.indexOf(this), 1);
   }
 
-  #abandon(ending: Ending & { status: Status }, parent: BaseSpan): MaybePromise<unknown> {
+  #abandon(ending: Ending & { status: Status }): MaybePromise<unknown> {
     const inFlight = this.#inFlight;
     if (inFlight && !inFlight.step.isEnd) inFlight.step.cancel(new DOMException("The run has ended.", "AbortError"));
-    const finished = andThen(inFlight?.done.catch(ignore), () => this.endWith(ending, parent));
+    const finished = andThen(inFlight?.done.catch(ignore), () => this.endWith(ending));
     return finished instanceof Promise ? finished.catch(ignore) : finished;
   }
 }

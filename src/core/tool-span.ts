@@ -33,6 +33,7 @@ export class ToolCallSpan extends BaseSpan implements ToolSpan {
   readonly #callId: string;
   readonly #options: ToolOptions | undefined;
   readonly #startAgent: StartAgent;
+  readonly #argsLeftOut: boolean;
   /** The arguments as hooks, the ledger and the record see them. */
   #shown: unknown;
   #row: CallRow | undefined;
@@ -42,6 +43,7 @@ export class ToolCallSpan extends BaseSpan implements ToolSpan {
     super(agent, agent.agent, options);
     this.run = agent.run;
     this.args = call.args === undefined ? {} : call.args;
+    this.#argsLeftOut = call.args === undefined;
     this.#tool = call.tool;
     this.#callId = call.callId ?? this.spanId;
     this.#options = options;
@@ -54,6 +56,7 @@ export class ToolCallSpan extends BaseSpan implements ToolSpan {
     const { state, view, framework } = this.run;
     if (options?.reopen) {
       this.#row = state.ledger.session.storedCall(this.spanId);
+      if (this.#argsLeftOut && this.#row) this.#shown = this.#row.args;
       return this;
     }
     let plan = view.plan("tool_start", this.agent, this.#tool);
@@ -138,7 +141,7 @@ export class ToolCallSpan extends BaseSpan implements ToolSpan {
 
   #finish(status: Status, ending: ToolEnding): MaybePromise<Ended> {
     const { state, view } = this.run;
-    const failed = status !== "ok" && "error" in ending;
+    const failed = status === "error" || ending.error !== undefined;
     const result = failed ? (ending.result ?? describeError(ending.error).message) : ending.result;
     const outcome: Ended = { status, result, changed: false };
     if (failed) outcome.error = ending.error;

@@ -64,6 +64,19 @@ it("runs the guards again after the approval, which satisfies only those that as
   expect(asked).toEqual([["big"], ["big", "other"]]);
 });
 
+it("does not ask again after a refusal, although the state changed during the wait", async () => {
+  let asked = 0;
+  const hooks: Hooks = createHooks({
+    async onAsk({ id }) {
+      await callTool(hooks, "other", {}, "s");
+      await (asked++ ? hooks.approvals.approve(id) : hooks.approvals.reject(id));
+    },
+  });
+  hooks.guard("tool_start", { name: "big", tool: "refund" }, (_, ctx) => ask(`After ${ctx.session.count()} calls`));
+  expect(await refund(hooks)).toMatchObject({ status: "denied", ran: [] });
+  expect(asked).toBe(1);
+});
+
 it("admits the same action once after a restart, and nothing else", async () => {
   let told = 0;
   const options = { store: newStorePath(), askTimeoutMs: 0, onAsk: () => told++ };

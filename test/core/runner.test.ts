@@ -207,6 +207,17 @@ describe("abort", () => {
     expect(records.filter((r) => r.status).map((r) => r.status)).toEqual(["aborted", "aborted", "aborted"]);
   });
 
+  it("is noticed when the guard itself aborts", async () => {
+    const hooks = createHooks();
+    const controller = new AbortController();
+    hooks.guard("tool_start", { name: "g", timeoutMs: 600_000 }, () => {
+      controller.abort();
+      return never();
+    });
+    const run = hooks.run({ signal: controller.signal }, (run) => run.tool({ tool: "t" }, () => expect.unreachable()));
+    await expect(run).rejects.toMatchObject({ name: "AbortError" });
+  });
+
   it("ends a call that the loop left behind, keeps its late result back, and starts nothing after", async () => {
     const { hooks, of } = watched();
     const { run, call } = await hooks.run({}, (run) => ({
