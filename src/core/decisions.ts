@@ -30,6 +30,8 @@ export interface Respond<Fields = object> extends Branded<"respond"> {
 }
 export type Decision = Allow | Deny | Ask | Block | Inject | Rewrite | Respond;
 
+export const decisionKinds = ["allow", "deny", "ask", "block", "rewrite", "inject", "respond"] as const;
+
 /** A call that a hook makes up needs no id: it is given one. */
 interface ProposedCall {
   tool: string;
