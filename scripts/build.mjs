@@ -4,6 +4,7 @@ import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync 
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { rolldown } from "rolldown";
+import { buildConsole } from "./console.mjs";
 import { entries } from "./entries.mjs";
 
 const root = fileURLToPath(new URL("..", import.meta.url));
@@ -31,6 +32,8 @@ const library = await rolldown({
 });
 const { output } = await library.generate({ format: "esm", chunkFileNames: "chunks/[name]-[hash].js" });
 for (const file of output.sort((a, b) => Number(a.isEntry) - Number(b.isEntry))) emit(file.fileName, file.code);
+
+for (const [name, content] of Object.entries(await buildConsole(root))) emit(`console/${name}`, content);
 
 if (release) {
   execFileSync(process.execPath, [join(root, "node_modules/typescript/bin/tsc"), "-p", "tsconfig.build.json"], {

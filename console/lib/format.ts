@@ -1,0 +1,55 @@
+import { formatCount, formatUsd } from "../../src/core/text.js";
+
+export { formatCount, formatMs, formatUsd } from "../../src/core/text.js";
+
+const compact = new Intl.NumberFormat("en-US", { notation: "compact", maximumFractionDigits: 1 });
+const relative = new Intl.RelativeTimeFormat("en", { style: "narrow" });
+const units = [
+  ["day", 86_400_000],
+  ["hour", 3_600_000],
+  ["minute", 60_000],
+] as const;
+
+export function formatTokens(count: number | undefined): string {
+  return count === undefined ? "-" : compact.format(count);
+}
+
+/** A plus says that some calls have no price, so the real cost is higher. */
+export function formatCost({ costUsd, unpricedCalls }: { costUsd?: number; unpricedCalls?: number }): string {
+  if (!unpricedCalls) return formatUsd(costUsd);
+  return costUsd === undefined ? "unpriced" : `${formatUsd(costUsd)}+`;
+}
+
+export function formatTime(time: number): string {
+  return new Date(time).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "medium" });
+}
+
+export function fromNow(time: number): string {
+  const ms = time - Date.now();
+  const unit = units.find(([, size]) => Math.abs(ms) >= size);
+  return unit ? relative.format(Math.trunc(ms / unit[1]), unit[0]) : "just now";
+}
+
+export function counted(count: number, noun: string): string {
+  return `${formatCount(count)} ${noun}${count === 1 ? "" : "s"}`;
+}
+
+export function shortId(id: string): string {
+  return /^[0-9a-f]{8}-[0-9a-f-]{27}$/.test(id) ? id.slice(0, 8) : id;
+}
+
+/** Spells out characters that are invisible or turn text around, so that what a person reads is what is there. */
+export function reveal(text: string): string {
+  return text.replace(/(?![\n\t]|\r\n)[\p{Cc}\p{Cf}\u2028\u2029]/gu, (char) =>
+    char
+      .split("")
+      .map((unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`)
+      .join(""),
+  );
+}
+
+/** The start of any value, on one line. */
+export function oneLine(value: unknown, max = 200): string {
+  const text = typeof value === "string" ? value : (JSON.stringify(value) ?? "");
+  return reveal(text.length > max ? `${text.slice(0, max)}…` : text).replace(/\s+/g, " ");
+}

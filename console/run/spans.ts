@@ -1,0 +1,89 @@
+import type { DecisionRecord, StoredRecord } from "../../src/core/record.js";
+import { oneLine } from "../lib/format.js";
+
+export type End = Extract<StoredRecord, { status: string }>;
+
+/** A start with its end, or an event that has no end. */
+export interface Span {
+  id: string;
+  kind: string;
+  name: string;
+  start: StoredRecord;
+  end?: End;
+  parent?: Span;
+  children: Span[];
+  depth: number;
+  status: string;
+  decisions: DecisionRecord[];
+  from: number;
+  /** Undefined while it runs. */
+  to?: number;
+  /** How often an observer failed: its failures share one span. */
+  times: number;
+}
+
+const kinds: Record<string, string> = { llm: "model", hook: "observer" };
+
+function nameOf(record: StoredRecord): string {
+  if ("model" in record) return record.model;
+  if ("tool" in record) return record.tool;
+  if (record.type === "handoff") return `${record.from} → ${record.to}`;
+  if (record.type === "hook_error") return record.hook;
+  if (record.type === "gap") return `${record.lost} records lost`;
+  if (record.type === "stop") return "final answer";
+  return record.agent;
+}
+
+function open(start: StoredRecord, parent: Span | undefined): Span {
+  const [stem = ""] = start.type.split("_");
+  const lasts = start.type.endsWith("_start");
+  return {
+    id: start.spanId,
+    kind: kinds[stem] ?? stem,
+    name: oneLine(nameOf(start)),
+    start,
+    parent,
+    children: [],
+    depth: parent ? parent.depth + 1 : 0,
+    status: lasts ? "running" : (start.outcome ?? (stem === "hook" || stem === "gap" ? "error" : "ok")),
+    decisions: [],
+    from: start.time,
+    to: lasts ? undefined : start.time,
+    times: 0,
+  };
+}
+
+/** Every span in the order in which it began. A parent always comes before its children. */
+export function toSpans(records: readonly StoredRecord[]): Span[] {
+  const spans = new Map<string, Span>();
+  let root: Span | undefined;
+  for (const record of records.toSorted((a, b) => a.seq - b.seq)) {
+    const failure = record.type === "hook_error";
+    const key = failure ? `observer ${record.hook}` : record.spanId;
+    let span = spans.get(key);
+    if (!span) {
+      span = open(record, failure ? root : spans.get(record.parentSpanId ?? ""));
+      span.parent?.children.push(span);
+      spans.set(key, span);
+      root ??= span;
+    }
+    span.decisions.push(...record.decisions);
+    if (failure) span.times++;
+    if (!("status" in record)) continue;
+    span.end = record;
+    span.status = record.status;
+    span.to = Math.max(record.time, span.from + (record.durationMs ?? 0));
+  }
+  return [...spans.values()];
+}
+
+/** The tree from top to bottom, without what is folded away. */
+export function rowsOf(spans: readonly Span[], folded: ReadonlySet<string>): Span[] {
+  const rows: Span[] = [];
+  const stack = spans.filter((span) => !span.parent).reverse();
+  for (let span = stack.pop(); span; span = stack.pop()) {
+    rows.push(span);
+    if (!folded.has(span.id)) for (const child of span.children.toReversed()) stack.push(child);
+  }
+  return rows;
+}

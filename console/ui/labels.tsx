@@ -1,0 +1,70 @@
+import type { ComponentChildren } from "preact";
+import type { Tags } from "../../src/core/events.js";
+import { formatCount, formatTime, fromNow, oneLine } from "../lib/format.js";
+import { link } from "../lib/route.js";
+
+const tones = {
+  good: ["ok", "allow", "approved"],
+  bad: ["error", "denied", "deny", "withheld", "rejected"],
+  warn: ["pending", "waiting", "ask", "open", "blocked", "block", "paused"],
+  info: ["running", "rewrite", "inject", "respond", "answered"],
+};
+
+export function toneOf(word: string): string {
+  return Object.entries(tones).find(([, words]) => words.includes(word))?.[0] ?? "plain";
+}
+
+export function Status({ of }: { of: string }) {
+  return <span class={`status ${toneOf(of)}`}>{of}</span>;
+}
+
+export function Decision({ of, count, shadow }: { of: string; count?: number; shadow?: boolean }) {
+  return (
+    <span class={`badge ${toneOf(of)}${shadow ? " shadow" : ""}`}>
+      {count !== undefined && `${formatCount(count)} `}
+      {shadow && count === undefined ? `shadow ${of}` : of}
+    </span>
+  );
+}
+
+export function DecisionCounts({ counts = {}, shadow }: { counts?: Record<string, number>; shadow?: boolean }) {
+  return (
+    <span class="badges">
+      {Object.entries(counts).map(([decision, count]) => (
+        <Decision key={decision} of={decision} count={count} shadow={shadow} />
+      ))}
+    </span>
+  );
+}
+
+export function TagLinks({ tags }: { tags: Tags }) {
+  return (
+    <>
+      {Object.entries(tags).map(([name, value]) => (
+        <a key={name} class="tag" href={link("runs", undefined, { tag: `${name}=${value}` })}>
+          {oneLine(`${name}=${value}`)}
+        </a>
+      ))}
+    </>
+  );
+}
+
+/** Time 0 comes from an imported trace that had none. */
+export function Ago({ time }: { time: number }) {
+  return time ? <time title={formatTime(time)}>{fromNow(time)}</time> : "-";
+}
+
+/** Labelled values. One that is undefined is left out. */
+export function Facts({ kind, of }: { kind: "figures" | "facts"; of: Record<string, ComponentChildren> }) {
+  const known = Object.entries(of).filter(([, value]) => value !== undefined);
+  return (
+    <dl class={kind}>
+      {known.map(([label, value]) => (
+        <div key={label}>
+          <dt>{label}</dt>
+          <dd>{value}</dd>
+        </div>
+      ))}
+    </dl>
+  );
+}

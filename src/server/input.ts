@@ -1,0 +1,76 @@
+import type { Context } from "hono";
+import * as v from "valibot";
+import { HookplaneError } from "../core/errors.js";
+import { eventMap } from "../core/events.js";
+import { didYouMean } from "../core/text.js";
+
+export const maxLimit = 1000;
+
+/** A parameter arrives as the list of its values. */
+function single<Schema extends v.GenericSchema<string, unknown>>(schema: Schema) {
+  const first = v.transform((values: string[]) => values[0] as string);
+  return v.optional(v.pipe(v.array(v.string()), v.length(1, "given once"), first, schema));
+}
+
+function whole(least: number, most: number, expected: string) {
+  const inRange = v.check((given: string) => /^\d+$/.test(given) && +given >= least && +given <= most, expected);
+  return single(v.pipe(v.string(), inRange, v.transform(Number)));
+}
+
+export function oneOf<const Choice extends string>(choices: readonly Choice[]) {
+  return single(v.picklist(choices, `one of ${choices.join(", ")}`));
+}
+
+/** Repeated, or joined by commas. */
+export function someOf<const Choice extends string>(choices: readonly Choice[]) {
+  const split = v.transform((values: string[]) => values.flatMap((value) => value.split(",")));
+  return v.optional(v.pipe(v.array(v.string()), split, v.array(v.picklist(choices, `among ${choices.join(", ")}`))));
+}
+
+function toTime(given: string): number {
+  if (/^\d{1,15}$/.test(given)) return Number(given);
+  const day = /^(\d{4}-\d\d-\d\d)(T[\d:.]+(Z|[+-]\d\d:\d\d))?$/.exec(given)?.[1];
+  // Date.parse rolls 30 February over into March.
+  return day && new Date(day).toJSON()?.startsWith(day) ? Date.parse(given) : Number.NaN;
+}
+
+const moment = "milliseconds since 1970, a date (2026-03-31) or a time with its zone (2026-03-31T14:00:00Z)";
+
+export const text = single(v.string());
+export const time = single(v.pipe(v.string(), v.transform(toTime), v.number(moment)));
+export const limit = whole(1, maxLimit, `a whole number from 1 to ${maxLimit}`);
+export const cursor = whole(0, Number.MAX_SAFE_INTEGER, "a record's cursor");
+export const offset = whole(0, Number.MAX_SAFE_INTEGER, 'the "next" of the page before');
+export const omit = someOf([...new Set(Object.values(eventMap).flatMap(({ payloads }) => [...payloads]))]);
+export const tags = v.optional(
+  v.pipe(
+    v.array(v.pipe(v.string(), v.regex(/^[^=]+=/, "a name and a value, such as tenant=acme"))),
+    v.transform((pairs) => Object.fromEntries(pairs.map((pair) => pair.split(/=(.*)/s, 2) as [string, string]))),
+  ),
+);
+
+/** A parameter that is misspelt is refused, since a filter that is ignored gives a wrong answer in silence. */
+export function readQuery<Entries extends v.ObjectEntries>(c: Context, entries: Entries) {
+  const given = Object.entries(c.req.queries()).filter(([, values]) => values.some(Boolean));
+  return read("parameter", entries, Object.fromEntries(given));
+}
+
+/** No body is the same as `{}`. */
+export async function readBody<Entries extends v.ObjectEntries>(c: Context, entries: Entries) {
+  const body = v.safeParse(v.pipe(v.string(), v.parseJson()), (await c.req.text()).trim() || "{}");
+  if (!body.success || body.output?.constructor !== Object) {
+    throw new HookplaneError("invalid_input", "The body must be a JSON object.");
+  }
+  return read("field", entries, body.output);
+}
+
+function read<Entries extends v.ObjectEntries>(noun: string, entries: Entries, given: unknown) {
+  const result = v.safeParse(v.strictObject(entries), given, { abortEarly: true });
+  if (result.success) return result.output;
+  const [{ path, message }] = result.issues;
+  const name = String(path?.[0].key).slice(0, 80);
+  const problem = Object.hasOwn(entries, name)
+    ? `The ${noun} ${name} must be ${message}.`
+    : `There is no ${noun} "${name}".${didYouMean(name, Object.keys(entries))}`;
+  throw new HookplaneError("invalid_input", problem);
+}
