@@ -30,6 +30,17 @@ describe.each(versions)("%s", (version, { ai, openai }) => {
     }
   });
 
+  test("a subclass is wrapped, unless it has a loop of its own", async () => {
+    const { options, hooks, seen } = await setUp();
+    class Plain extends ai.ToolLoopAgent<never, any> {}
+    class Custom extends Plain {
+      override generate = () => ai.generateText({ ...options, prompt }) as any;
+    }
+    expect(() => withHooks(new Custom(options), hooks)).toThrow("overrides generate or stream");
+    await withHooks(new Plain(options), hooks).generate({ prompt });
+    expect(await seen("tool_end", "status")).toEqual(["ok"]);
+  });
+
   test("the wrapped agent is a ToolLoopAgent, also behind a UI stream, and the bare one stays bare", async () => {
     const { options, hooks, denyRefunds, execute } = await setUp();
     denyRefunds();

@@ -1,6 +1,6 @@
 import { type AIMessage, ToolMessage } from "@langchain/core/messages";
 import { RunnableLambda } from "@langchain/core/runnables";
-import { tool } from "@langchain/core/tools";
+import { StructuredTool, tool } from "@langchain/core/tools";
 import {
   Annotation,
   Command,
@@ -101,6 +101,13 @@ test("a target of the wrong kind is refused, and the bare graph stays bare", asy
   expect(body).toHaveBeenCalledOnce();
 });
 
+test("a version that runs its graphs in another way is refused", async () => {
+  const { hooks } = await setUp();
+  const graph = single(() => ({}));
+  const newer = Object.assign(graph, { withConfig: () => ({ nodes: graph.nodes }) });
+  expect(() => withHooks(newer, hooks)).toThrow("Install @langchain/langgraph@");
+});
+
 describe("a model or tool that was not wrapped", () => {
   test("is recorded, and can be denied, where no hook needs more", async () => {
     const { model, refund, hooks, seen, server } = await setUp();
@@ -130,13 +137,22 @@ describe("a model or tool that was not wrapped", () => {
     "a graph that a node calls": (model, refund) => single(() => loop(model, [refund]).invoke(input)),
     "another tool": (model, refund) =>
       loop(model, [tool(() => refund.invoke({ amount: 1 }), { name: "refund_all", schema: z.object({}) })]),
+    "a tool that is a class": (model, refund) => {
+      class RefundAll extends StructuredTool {
+        name = "refund_all";
+        description = "Refunds everything.";
+        schema = z.object({});
+        _call = () => refund.invoke({ amount: 1 });
+      }
+      return loop(model, [new RefundAll()]);
+    },
     "an edge": (_, refund) =>
       new StateGraph(MessagesAnnotation)
         .addConditionalEdges(START, () => refund.invoke({ amount: 1 }).then(() => END))
         .compile(),
   };
   test.each(Object.keys(places))("fails the run before a guarded tool runs in %s", async (place) => {
-    const { model, refund, hooks, body } = await setUp([place === "another tool" ? calling("refund_all") : callRefund]);
+    const { model, refund, hooks, body } = await setUp([place.includes("tool") ? calling("refund_all") : callRefund]);
     hooks.guard("tool_start", { name: "looks", tool: "refund" }, () => {});
     await expect(withHooks(places[place]!(model, refund), hooks).invoke(input)).rejects.toThrow("guardTools(tools)");
     expect(body).not.toHaveBeenCalled();

@@ -1,4 +1,5 @@
 import type { Hooks } from "../../core/api.js";
+import { HookplaneError } from "../../core/errors.js";
 import { derive } from "../shared/derive.js";
 import { Call } from "./call.js";
 import { Loop, type Owner } from "./loop.js";
@@ -21,6 +22,7 @@ export interface Agent {
 const owner = Symbol("hookplane.owner");
 
 export function guardAgent(agent: Agent, hooks: Hooks): Agent {
+  requireOwnLoop(agent);
   const { settings } = agent;
   // The guards go on after the agent's own `prepareCall`, which may swap the model or the tools.
   const prepareCall = async (given: Options & { [owner]?: Owner }) => {
@@ -37,6 +39,17 @@ export function guardAgent(agent: Agent, hooks: Hooks): Agent {
     generate: (params) => generate(inner, ...start(params)),
     stream: (params) => stream(inner, ...start(params)),
   });
+}
+
+/** A subclass's own `generate` or `stream` might never reach `prepareCall`. */
+function requireOwnLoop(agent: Agent): void {
+  let base = agent;
+  while ("prepareCall" in Object.getPrototypeOf(base)) base = Object.getPrototypeOf(base);
+  if (agent.generate === base.generate && agent.stream === base.stream) return;
+  throw new HookplaneError(
+    "invalid_target",
+    "This agent overrides generate or stream, so hooks could be bypassed. Wrap a plain ToolLoopAgent, and call that from your own methods.",
+  );
 }
 
 function ownerOf(call: Call, { experimental_steering: steering }: Params): Owner {
