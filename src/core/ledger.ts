@@ -12,6 +12,13 @@ const hourMs = 3_600_000;
 
 /** A run's own sums, which unlike its counts do not carry over into a resumed run. */
 const own = "own/";
+const ownKeys: Record<string, string> = {};
+
+/** Remembered, since a map must hash every newly joined string again. */
+function ownKey(field: string): string {
+  ownKeys[field] ??= own + field;
+  return ownKeys[field];
+}
 
 /** What a run has done, posted to its own sheet, its session's, and those of its tags. */
 export class Ledger {
@@ -116,8 +123,8 @@ export class Ledger {
       if (costUsd !== undefined) to.add(sheet.cell("usd"), costUsd);
       else to.add(sheet.cell(`unpriced/${keyPart(call.model)}`), 1);
     }
-    for (const field in usage) to.add(this.run.cell(own + field), usage[field as keyof Usage] ?? 0);
-    to.add(this.run.cell(own + (costUsd === undefined ? "unpricedCalls" : "costUsd")), costUsd ?? 1);
+    for (const field in usage) to.add(this.run.cell(ownKey(field)), usage[field as keyof Usage] ?? 0);
+    to.add(this.run.cell(ownKey(costUsd === undefined ? "unpricedCalls" : "costUsd")), costUsd ?? 1);
   }
 
   /** The fields of `run_end`. */

@@ -1,6 +1,8 @@
 import type { RawReply } from "./api.js";
 import { andThen, ignore } from "./async.js";
-import type { MaybePromise, ModelReply, Status } from "./events.js";
+import type { EndFields, MaybePromise, ModelReply, Status } from "./events.js";
+import { direct, type Postings } from "./postings.js";
+import type { PricedCall } from "./prices.js";
 import { Plan } from "./registry.js";
 import { withContext } from "./round.js";
 import { thaw } from "./snapshot.js";
@@ -8,9 +10,10 @@ import { BaseSpan, cutShort, type Frame, refusedStatus } from "./span.js";
 import type { Ending, LlmSpan, LlmStart, StartOptions, Timing } from "./span-api.js";
 import { Deferred, defer } from "./step.js";
 import { cleanUsage } from "./usage.js";
-import type { Verdict } from "./verdict.js";
+import { passed, type Verdict } from "./verdict.js";
 
 type Ended = ModelReply & { changed: boolean };
+type Call = PricedCall & { costUsd: number | undefined };
 
 const nothing: readonly never[] = Object.freeze([]);
 
@@ -43,12 +46,13 @@ export class ModelCallSpan extends BaseSpan implements LlmSpan {
     const { provider, model, messages, tools } = this.#request;
     const instructions = withContext(this.#request.instructions, injected);
     if (injected.length > 0) this.changes = { instructions };
+    const plan = view.plan("llm_start", this.agent, model);
+    if (this.skips(plan)) {
+      state.ledger.startModelCall(direct, options?.time);
+      return this.#started(passed, options);
+    }
     const fields = { provider, model, instructions, messages: lazy(messages), tools: lazy(tools) };
-    const step = this.step(
-      view.plan("llm_start", this.agent, model),
-      this.draft("llm_start", options, fields),
-      options,
-    );
+    const step = this.step(plan, this.draft("llm_start", options, fields), options);
     step.book = (to, { status, round }) => {
       if (status === "ok" && !round?.answer) state.ledger.startModelCall(to, step.draft.time);
     };
@@ -102,44 +106,44 @@ export class ModelCallSpan extends BaseSpan implements LlmSpan {
   #end(status: Status, reply: RawReply, ending: Ending): MaybePromise<Ended> {
     if (this.#ending) return this.#ending;
     this.ended = true;
-    const end = this.endFields(status, ending);
     const { provider, model } = this.#request;
     const usage = status === "answered" ? undefined : cleanUsage(reply.usage);
     const responseModel = reply.model && reply.model !== model ? reply.model : undefined;
-    const given = {
-      text: reply.text ?? "",
-      toolCalls: reply.toolCalls ?? nothing,
-      finishReason: reply.finishReason,
-      usage,
-    };
-    const price = this.run.state.prices.cost({ provider, model, responseModel, usage, time: ending.time });
-    this.#ending = andThen(price, (costUsd) => {
-      const firstTokenMs = reply.firstTokenMs ?? this.#firstTokenMs;
-      const fields = {
-        provider,
-        model,
-        responseModel,
-        ...given,
-        toolCalls: defer(given.toolCalls),
-        costUsd,
-        firstTokenMs,
-      };
-      const replied = status === "ok" || status === "answered";
-      const plan = replied || status === "error" ? this.#endPlan : new Plan(this.#endPlan.observers);
-      const step = this.step(plan, this.draft("llm_end", ending, { ...fields, ...end }));
-      // A call that failed without usage cost nothing that we know of, and must not make a budget fail closed.
-      if (status === "ok" || usage) {
-        step.book = (to) => this.run.state.ledger.endModelCall(to, { model, usage, costUsd, time: step.draft.time });
-      }
-      return this.judge(step, (verdict) => {
-        this.leave();
-        if (!replied) return { ...given, changed: false };
-        if (verdict.status !== "ok") throw this.fatal(verdict, "the model's reply", false)?.reason;
-        const changes = verdict.round?.changes;
-        return { ...given, ...thaw(changes), changed: changes !== undefined };
-      });
+    const call: Call = { provider, model, responseModel, usage, time: ending.time, costUsd: undefined };
+    const end = this.endFields(status, ending);
+    this.#ending = andThen(this.run.state.prices.cost(call), (costUsd) => {
+      call.costUsd = costUsd;
+      return this.#finish(call, reply, end);
     });
     return this.#ending;
+  }
+
+  #finish(call: Call, reply: RawReply, end: EndFields): MaybePromise<Ended> {
+    const { provider, model, responseModel, usage, costUsd } = call;
+    const { text, toolCalls, finishReason, firstTokenMs = this.#firstTokenMs } = reply;
+    const given: Ended = { text: text ?? "", toolCalls: toolCalls ?? nothing, finishReason, usage, changed: false };
+    const replied = end.status === "ok" || end.status === "answered";
+    const plan = replied || end.status === "error" ? this.#endPlan : new Plan(this.#endPlan.observers);
+    const book = (to: Postings) => {
+      // A call that failed without usage cost nothing that we know of, and must not make a budget fail closed.
+      if (end.status === "ok" || usage) this.run.state.ledger.endModelCall(to, call);
+    };
+    if (this.skips(plan)) {
+      book(direct);
+      this.leave();
+      return given;
+    }
+    const said = { text: given.text, toolCalls: defer(given.toolCalls), finishReason };
+    const fields = { provider, model, responseModel, ...said, usage, costUsd, firstTokenMs, ...end };
+    const step = this.step(plan, this.draft("llm_end", call, fields));
+    step.book = book;
+    return this.judge(step, (verdict) => {
+      this.leave();
+      if (!replied) return given;
+      if (verdict.status !== "ok") throw this.fatal(verdict, "the model's reply", false)?.reason;
+      const changes = verdict.round?.changes;
+      return changes ? { ...given, ...thaw(changes), changed: true } : given;
+    });
   }
 }
 

@@ -34,7 +34,7 @@ abstract class BaseRun extends BaseSpan implements Frame {
     readonly view: View,
     options: EnterOptions,
   ) {
-    super(parent, options.agent ?? "agent", { ...options, spanId: parent?.spanId ?? state.runId });
+    super(parent, options.agent ?? "agent", { spanId: parent?.spanId ?? state.runId, time: options.time });
     this.framework = options.framework;
     this.input = options.input;
     this.#given = options.signal;
@@ -152,11 +152,14 @@ export class RootRun extends BaseRun {
     const { writer } = state.engine;
     await this.endChildren(ending);
     const status = ending.status === "ok" && state.unmet ? "blocked" : ending.status;
-    const end = this.endFields(status, { error: this.failure ?? ending.error, time: ending.time });
-    const fields = { output: defer(ending.output), ...state.ledger.sums(), ...end };
-    const step = this.step(view.plan("run_end", this.agent), this.draft("run_end", ending, fields));
-    if (status === "paused") step.book = (to) => rememberPause(to, state, ending.resumeKeys ?? []);
-    await this.judge(step, ignore);
+    const plan = view.plan("run_end", this.agent);
+    if (status === "paused" || !this.skips(plan)) {
+      const end = this.endFields(status, { error: this.failure ?? ending.error, time: ending.time });
+      const fields = { output: defer(ending.output), ...state.ledger.sums(), ...end };
+      const step = this.step(plan, this.draft("run_end", ending, fields));
+      if (status === "paused") step.book = (to) => rememberPause(to, state, ending.resumeKeys ?? []);
+      await this.judge(step, ignore);
+    }
     state.ledger.release();
     state.onFailure = undefined;
     if (writer && !writer.down) await writer.flush().catch(ignore);

@@ -21,32 +21,32 @@ export interface Frame extends RunSpan {
 
 /** The tree of open spans, which is what gives every start exactly one end. */
 export abstract class BaseSpan implements Span {
-  readonly spanId: string;
-  ended = false;
-  asked: string | undefined;
+  // Declared here and set in the constructor: V8 defines the fields of a class with many subclasses slowly.
+  declare readonly spanId: string;
+  declare readonly agent: string;
+  declare ended: boolean;
+  declare asked: string | undefined;
   abstract readonly run: Frame;
-  protected readonly parentSpanId: string | undefined;
+  declare protected readonly parentSpanId: string | undefined;
   /** The nearest span around this one that is still open, and so will end it. */
-  readonly #holder: BaseSpan | undefined;
-  #children: BaseSpan[] | undefined;
-  #inFlight: { step: Step; done: Promise<unknown> } | undefined;
-  #startTime: number | undefined;
-  #startTick: number | undefined;
+  declare private readonly holder: BaseSpan | undefined;
+  declare private children: BaseSpan[] | undefined;
+  declare private inFlight: { step: Step; done: Promise<unknown> } | undefined;
+  declare private readonly startTime: number | undefined;
+  declare private startTick: number | undefined;
 
-  constructor(
-    parent: BaseSpan | undefined,
-    readonly agent: string,
-    options: StartOptions | undefined,
-  ) {
+  constructor(parent: BaseSpan | undefined, agent: string, options: StartOptions | undefined) {
     this.spanId = options?.spanId ?? nextSpanId();
+    this.agent = agent;
+    this.ended = false;
     this.parentSpanId = parent?.spanId;
-    this.#startTime = options?.time;
+    this.startTime = options?.time;
     let holder = parent;
-    while (holder?.ended) holder = holder.#holder;
-    this.#holder = holder;
+    while (holder?.ended) holder = holder.holder;
+    this.holder = holder;
     if (holder) {
-      holder.#children ??= [];
-      holder.#children.push(this);
+      holder.children ??= [];
+      holder.children.push(this);
     }
   }
 
@@ -60,7 +60,7 @@ export abstract class BaseSpan implements Span {
 
   protected draft(type: EventType, timing: Timing | undefined, fields: object): Draft {
     const { state, framework } = this.run;
-    return {
+    const common = {
       type,
       sessionId: state.sessionId,
       runId: state.runId,
@@ -71,8 +71,16 @@ export abstract class BaseSpan implements Span {
       framework,
       agent: this.agent,
       tags: state.tags,
-      ...fields,
     };
+    return Object.assign(common, fields);
+  }
+
+  /** Whether nothing would read this event, so that it need not be made. It still takes its number. */
+  protected skips(plan: Plan): boolean {
+    const { state } = this.run;
+    if (plan.decides || state.records(plan)) return false;
+    state.seq++;
+    return true;
   }
 
   protected step(plan: Plan, draft: Draft, options?: StartOptions): Step {
@@ -86,7 +94,7 @@ export abstract class BaseSpan implements Span {
     const verdict = admit(step);
     if (!(verdict instanceof Promise)) return next(verdict);
     const done = verdict.then(next);
-    this.#inFlight = { step, done };
+    this.inFlight = { step, done };
     // A handler may itself have aborted the run, before this step could be found.
     const { stopped } = this.run;
     if (stopped && !step.isEnd) step.cancel(stopped.reason);
@@ -95,16 +103,16 @@ export abstract class BaseSpan implements Span {
 
   /** Durations leave out the time that the start's hooks and approvals took. */
   protected startClock(options: StartOptions | undefined): void {
-    if (options?.time === undefined && !options?.reopen) this.#startTick = performance.now();
+    if (options?.time === undefined && !options?.reopen) this.startTick = performance.now();
   }
 
   protected elapsed(timing?: Timing): number | undefined {
     const time = timing?.time;
-    if (this.#startTick !== undefined) {
+    if (this.startTick !== undefined) {
       const late = time === undefined ? 0 : Date.now() - time;
-      return Math.max(0, Math.round((performance.now() - this.#startTick - late) * 1000) / 1000);
+      return Math.max(0, Math.round((performance.now() - this.startTick - late) * 1000) / 1000);
     }
-    return this.#startTime === undefined ? undefined : Math.max(0, (time ?? Date.now()) - this.#startTime);
+    return this.startTime === undefined ? undefined : Math.max(0, (time ?? Date.now()) - this.startTime);
   }
 
   protected endFields(status: Status, ending: Ending): EndFields {
@@ -128,25 +136,25 @@ export abstract class BaseSpan implements Span {
 
   /** Wakes every decision that is being waited for, here and inside. */
   protected cancel(reason: unknown): void {
-    this.#inFlight?.step.cancel(reason);
-    for (const child of this.#children ?? []) child.cancel(reason);
+    this.inFlight?.step.cancel(reason);
+    for (const child of this.children ?? []) child.cancel(reason);
   }
 
   protected endChildren(ending: Ending & { status: Status }): MaybePromise<unknown> {
-    if (!this.#children?.length) return undefined;
-    const pending = [...this.#children].map((child) => child.#abandon(ending));
+    if (!this.children?.length) return undefined;
+    const pending = [...this.children].map((child) => child.abandon(ending));
     return pending.some((one) => one instanceof Promise) ? Promise.all(pending) : undefined;
   }
 
   /** Call when the end has been committed. */
   protected leave(): void {
-    const siblings = this.#holder ? this.#holder.#children : undefined;
+    const siblings = this.holder?.children;
     if (siblings?.at(-1) === this) siblings.pop();
     else if (siblings?.includes(this)) siblings.splice(siblings.indexOf(this), 1);
   }
 
-  #abandon(ending: Ending & { status: Status }): MaybePromise<unknown> {
-    const inFlight = this.#inFlight;
+  private abandon(ending: Ending & { status: Status }): MaybePromise<unknown> {
+    const inFlight = this.inFlight;
     if (inFlight && !inFlight.step.isEnd) inFlight.step.cancel(new DOMException("The run has ended.", "AbortError"));
     const finished = andThen(inFlight?.done.catch(ignore), () => this.endWith(ending));
     return finished instanceof Promise ? finished.catch(ignore) : finished;

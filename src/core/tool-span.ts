@@ -140,14 +140,13 @@ export class ToolCallSpan extends BaseSpan implements ToolSpan {
   }
 
   #finish(status: Status, ending: ToolEnding): MaybePromise<Ended> {
-    const { state, view } = this.run;
+    const { view } = this.run;
     const failed = status === "error" || ending.error !== undefined;
     const result = failed ? (ending.result ?? describeError(ending.error).message) : ending.result;
     const outcome: Ended = { status, result, changed: false };
     if (failed) outcome.error = ending.error;
     let plan = view.plan("tool_end", this.agent, this.#tool);
-    if (!plan.decides && !state.records(plan)) {
-      state.seq++;
+    if (this.skips(plan)) {
       this.#book(direct, status, result, ending.time);
       this.leave();
       return outcome;
