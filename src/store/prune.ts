@@ -3,7 +3,7 @@ import { requireKey, type Transaction } from "./appender.js";
 import type { ChainEnd } from "./chain.js";
 import { listed, type Sql } from "./sql.js";
 
-interface Pruned {
+export interface Pruned {
   sessions: number;
   records: number;
 }
