@@ -69,11 +69,15 @@ export class HookContext implements Context {
   }
 
   get run(): History {
-    return new SheetHistory(this.#run.ledger, this.#run.ledger.run, (cell) => this.#depend(cell));
+    return new SheetHistory(this.#run.engine.toolAliases, this.#run.ledger, this.#run.ledger.run, (cell) =>
+      this.#depend(cell),
+    );
   }
 
   get session(): History {
-    return new SheetHistory(this.#run.ledger, this.#run.ledger.session, (cell) => this.#depend(cell));
+    return new SheetHistory(this.#run.engine.toolAliases, this.#run.ledger, this.#run.ledger.session, (cell) =>
+      this.#depend(cell),
+    );
   }
 
   get once(): Context["once"] {
@@ -127,7 +131,7 @@ export class HookContext implements Context {
       }
       const sheet = ledger.tagSheet(tag, tags[tag] as string, window, event?.time ?? Date.now());
       await engine.writer?.refresh(sheet);
-      return new SheetTotals(sheet, (cell) => this.#depend(cell), ignore);
+      return new SheetTotals(this.#run.engine.toolAliases, sheet, (cell) => this.#depend(cell), ignore);
     };
   }
 

@@ -24,6 +24,8 @@ export class Engine {
   readonly desk: ApprovalDesk;
   readonly keeper: Keeper;
   readonly busyObservers = new Set<ObserverQueue>();
+  /** A tool's other names. A matcher that fits one of them fits the tool, in hooks and in counts. */
+  readonly toolAliases = new Map<string, readonly string[]>();
   readonly #closing = new AbortController();
   readonly #warned = new Set<string>();
 

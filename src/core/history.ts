@@ -7,6 +7,7 @@ import type { Cell, Sheet, ToolRows } from "./sheet.js";
 
 /** Notes that a decision rests on this cell, so that the commit can check it. */
 export type Depend = (cell: Cell) => void;
+type Aliases = ReadonlyMap<string, readonly string[]>;
 
 /** A sheet as hooks read it. The methods are bound, since handlers take them apart. */
 export class SheetTotals implements Totals {
@@ -15,6 +16,7 @@ export class SheetTotals implements Totals {
    * it is read fresh, and checking it again would only cause conflicts.
    */
   constructor(
+    protected readonly aliases: Aliases,
     protected readonly sheet: Sheet,
     protected readonly depend: Depend,
     private readonly dependOnCost: Depend = depend,
@@ -53,14 +55,15 @@ export class SheetTotals implements Totals {
 
   /** A glob may match a tool that has not been called yet, so it rests on the count of all tools. */
   protected matching(tool: Matcher | undefined, counter: "count" | "ok"): ToolRows[] {
-    if (isName(tool)) {
+    if (isName(tool) && this.aliases.size === 0) {
       const rows = this.sheet.tool(tool);
       this.depend(rows[counter]);
       return [rows];
     }
     this.depend(counter === "count" ? this.sheet.calls : this.sheet.oks);
     const matches = compileMatcher(tool ?? "*");
-    return [...this.sheet.tools].filter(([name]) => matches(name)).map(([, rows]) => rows);
+    const fits = (name: string) => matches(name) || this.aliases.get(name)?.some(matches);
+    return [...this.sheet.tools].filter(([name]) => fits(name)).map(([, rows]) => rows);
   }
 
   #afterReplies(): Sheet {
@@ -77,16 +80,18 @@ export class SheetTotals implements Totals {
 
 export class SheetHistory extends SheetTotals implements History {
   constructor(
+    aliases: Aliases,
     private readonly ledger: Ledger,
     sheet: Sheet,
     depend: Depend,
   ) {
-    super(sheet, depend);
+    super(aliases, sheet, depend);
   }
 
   readonly calls = (tool?: Matcher): readonly PastCall[] => {
     const { ledger } = this;
-    const session = this.sheet === ledger.session ? this : new SheetHistory(ledger, ledger.session, this.depend);
+    const session =
+      this.sheet === ledger.session ? this : new SheetHistory(this.aliases, ledger, ledger.session, this.depend);
     session.matching(tool, "ok");
     const tools = session.matching(tool, "count");
     let rows = tools.flatMap(({ calls }) => calls);

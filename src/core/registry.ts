@@ -85,7 +85,9 @@ export class View {
   }
 
   #index(type: EventType, subject: string): Plan {
-    const applies = (hook: Hook) => hook.events.includes(type) && ((hook.tool ?? hook.model)?.(subject) ?? true);
+    const fits = ({ tool, model, engine }: Hook) =>
+      tool ? tool(subject) || engine.toolAliases.get(subject)?.some(tool) : (model?.(subject) ?? true);
+    const applies = (hook: Hook) => hook.events.includes(type) && fits(hook);
     const plan = new Plan(this.#hooks.filter(applies));
     const plans = this.#plans[type] ?? new Map<string, Plan>();
     if (plans.size >= maxPlans) plans.clear();

@@ -25,6 +25,8 @@ export interface StartOptions extends Timing {
   reopen?: boolean;
   /** The host prompts its own user, so `ask` admits the action and sets `asked` on its span. */
   hostAsks?: boolean;
+  /** The host told of it too late to stop it, so only observers see the start, and a model call's end. */
+  happened?: boolean;
 }
 
 /** No status means `ok`, or with an error `aborted` if the run was, else `error`. */
