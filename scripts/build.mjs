@@ -5,6 +5,7 @@ import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { rolldown } from "rolldown";
 import { buildConsole } from "./console.mjs";
+import { bundleHook } from "./bundle-hook.mjs";
 import { entries } from "./entries.mjs";
 
 const root = fileURLToPath(new URL("..", import.meta.url));
@@ -21,6 +22,8 @@ export function emit(name, content) {
 }
 
 if (release) rmSync(dist, { recursive: true, force: true });
+
+for (const [name, content] of await bundleHook(root)) emit(`hook/${name}`, content);
 
 const input = Object.entries({ ...entries, cli: "src/cli/main.ts" }).filter(([, file]) => existsSync(join(root, file)));
 const library = await rolldown({

@@ -16,4 +16,6 @@ export const commands: Record<string, () => Promise<{ default: Command }>> = {
   report: () => import("./report.js"),
   advise: () => import("./advise.js"),
   replay: () => import("./replay.js"),
+  install: () => import("./install.js"),
+  hook: () => import("./hook.js"),
 };

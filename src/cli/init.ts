@@ -2,6 +2,7 @@ import { appendFileSync, existsSync, mkdirSync, readFileSync, writeFileSync } fr
 import { createRequire } from "node:module";
 import { dirname, relative, resolve, sep } from "node:path";
 import { pathToFileURL } from "node:url";
+import { codingPolicy } from "../adapters/coding/starter.js";
 import { describeError, HookplaneError } from "../core/errors.js";
 import { defaultPolicy, locatePolicy } from "../locations.js";
 import { starterPolicy } from "../policy/starter.js";
@@ -10,14 +11,16 @@ import { plain, print, printJson } from "./terminal.js";
 
 export default command("init", ["policy", "json"])
   .description("write a starter policy")
-  .action(async (flags: SharedFlags) => {
+  .option("--coding", "for coding agents: guard the shell, paths, secrets and the hooks themselves")
+  .action(async (flags: SharedFlags & { coding?: boolean }) => {
     const policy = locatePolicy(flags.policy) ?? resolve(defaultPolicy);
-    writePolicy(policy, starterPolicy);
+    writePolicy(policy, flags.coding ? codingPolicy : starterPolicy);
     const gitignoreChanged = ignoreStore(resolve(".gitignore"));
     if (flags.json) return printJson({ policy, gitignoreChanged });
     await print(`Wrote ${plain(relative(".", policy))}.`);
     if (gitignoreChanged) await print("Added .hookplane/ to .gitignore.");
     await print("Edit its rules, then run: hookplane check");
+    if (flags.coding) await print("Then wire it in: hookplane install claude-code (or codex, or gemini)");
   });
 
 function writePolicy(path: string, text: string): void {

@@ -1,0 +1,44 @@
+/** What `hookplane init --coding` writes, after the line that names the schema. */
+export const codingPolicy = `# One policy for Claude Code, Codex and Gemini CLI. Rules see their tools as
+# shell (args.command), and read, write and edit (args.paths). After a change, run: hookplane check
+version: 1
+
+hooks:
+  # Denies what destroys data, and asks when it cannot tell what would run.
+  - use: shell-guard
+    with:
+      # The agent may not answer its own requests, remove its hooks, or forge or drop its record.
+      deny:
+        - hookplane approvals reject
+        - hookplane install
+        - hookplane hook
+        - hookplane prune
+        - hookplane serve
+
+  # Always protects .env files, keys, this policy and the store.
+  - use: path-guard
+    with:
+      # File tools stay in the project, the temporary folder and the hosts' folders for plans and notes.
+      roots: [., /tmp, ~/.claude/plans, ~/.claude/projects, ~/.gemini/tmp]
+      deny:
+        - "{**,~}/.claude/{settings.json,settings.local.json}"
+        - "{**,~}/.codex/{hooks.json,config.toml}"
+        - "{**,~}/.gemini/{settings.json,trustedFolders.json}"
+        - ~/.hookplane
+
+  # Masks secrets in a tool's result before the model reads it.
+  - use: redact
+    with: { events: [tool_end] }
+
+  # To have the tests pass before the agent finishes, uncomment this.
+  # - use: verifier
+  #   with: { command: [npm, test], after: [write, edit], maxBlocks: 3 }
+
+tests:
+  - { event: tool_start, tool: shell, args: { command: git status }, expect: allow }
+  - { event: tool_start, tool: shell, args: { command: git reset --hard }, expect: deny }
+  - { event: tool_start, tool: read, args: { path: .env }, expect: deny }
+  - { event: tool_start, tool: edit, args: { path: hookplane.yaml }, expect: deny }
+  - { event: tool_start, tool: write, args: { path: .claude/settings.json }, expect: deny }
+  - { event: tool_start, tool: shell, args: { command: hookplane approvals approve apr_1 }, expect: deny }
+`;

@@ -1,0 +1,8 @@
+import { command } from "./command.js";
+
+/** For the help alone: main.ts starts this command without loading the others' parser. */
+export default command("hook", ["policy", "store"])
+  .description("answer a coding agent's hook call, which it sends on stdin")
+  .argument("<host>", "claude-code, codex or gemini")
+  .option("--required", "refuse everything where no policy is found")
+  .option("--timeout <seconds>", "fail closed after this long (default: 20, and 570 for a stop)");

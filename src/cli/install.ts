@@ -1,0 +1,101 @@
+import {
+  existsSync,
+  mkdirSync,
+  readFileSync,
+  realpathSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from "node:fs";
+import { homedir } from "node:os";
+import { dirname, join, resolve } from "node:path";
+import type { Host } from "../adapters/coding/host.js";
+import { findHost } from "../adapters/coding/hosts.js";
+import { policyAbove } from "../adapters/coding/project.js";
+import { editSettings, wantedHandlers } from "../adapters/coding/settings.js";
+import { type Fields, fields } from "../analysis/import/shape.js";
+import { HookplaneError } from "../core/errors.js";
+import { isPostgresUrl } from "../locations.js";
+import { command, type SharedFlags } from "./command.js";
+import { plain, print, printJson } from "./terminal.js";
+
+interface Flags extends SharedFlags {
+  user?: boolean;
+  remove?: boolean;
+}
+
+export default command("install", ["policy", "store", "json"])
+  .description("wire Hookplane into a coding agent's settings")
+  .argument("<host>", "claude-code, codex or gemini")
+  .option("--user", "for every project of this user, instead of this project")
+  .option("--remove", "take Hookplane's hooks out again")
+  .action(async (name: string, flags: Flags) => {
+    const host = findHost(name);
+    const { folder, file, movedTo } = host.settings;
+    const path = resolve(flags.user ? movedTo() || join(homedir(), folder) : folder, file);
+    const wanted = flags.remove ? new Map() : wantedHandlers(host, hookCommand(host, flags));
+    const { text, changes, settings } = editSettings(host, path, readSettings(path), wanted);
+    if (changes.length > 0) writeSettings(path, text);
+    const nextSteps = flags.remove ? [] : stepsLeft(host, flags, settings);
+    if (flags.json) return printJson({ host: host.name, file: path, changes, nextSteps });
+    await print(`${changes.length > 0 ? "Changed" : "Nothing to change in"} ${plain(path)}`);
+    for (const { change, event, command } of changes) await print(`  ${change} ${plain(event)}: ${plain(command)}`);
+    for (const step of nextSteps) await print(step);
+  });
+
+function quote(word: string): string {
+  return /^[\w./@:-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
+}
+
+/** Never through npx, which takes longer to start than all the rest. */
+function hookCommand(host: Host, { user, policy, store }: Flags): string {
+  if (store && isPostgresUrl(store)) {
+    const fix = "Set HOOKPLANE_STORE where the agent starts.";
+    throw new HookplaneError("invalid_option", `A database's URL does not belong in a settings file. ${fix}`);
+  }
+  const { projectFolder } = host.settings;
+  const local = "node_modules/hookplane/dist/cli.js";
+  const program =
+    !user && projectFolder && existsSync(local)
+      ? `node ${projectFolder}/${local}`
+      : `${quote(process.execPath)} ${quote(realpathSync(process.argv[1] as string))}`;
+  const named = Object.entries({ policy, store }).flatMap(([flag, path]) =>
+    path ? `--${flag} ${quote(resolve(path))}` : [],
+  );
+  // Losing the project's policy must not switch its guards off. Most of a user's projects have none.
+  return [program, "hook", host.name, ...named, ...(user ? [] : ["--required"])].join(" ");
+}
+
+function readSettings(path: string): string {
+  try {
+    return existsSync(path)
+      ? new TextDecoder("utf-8", { fatal: true, ignoreBOM: true }).decode(readFileSync(path))
+      : "";
+  } catch (cause) {
+    throw new HookplaneError("invalid_input", `${path} cannot be read as UTF-8 text, so it was left alone.`, { cause });
+  }
+}
+
+/** By rename, since a running host watches the file. A link to it, as from a dotfiles folder, stays a link. */
+function writeSettings(path: string, text: string): void {
+  const target = existsSync(path) ? realpathSync(path) : path;
+  if (target === path && /^\{\s*\}\s*$/.test(text)) {
+    rmSync(path);
+    return;
+  }
+  mkdirSync(dirname(target), { recursive: true });
+  const mode = statSync(target, { throwIfNoEntry: false })?.mode;
+  writeFileSync(`${target}.${process.pid}`, text, { mode });
+  renameSync(`${target}.${process.pid}`, target);
+}
+
+function stepsLeft(host: Host, { user, policy }: Flags, settings: Fields): string[] {
+  const steps = [...host.settings.nextSteps];
+  if (settings.disableAllHooks === true || fields(settings.hooksConfig).enabled === false) {
+    steps.unshift("This file switches all hooks off. Nothing is guarded until you switch them on.");
+  }
+  if (policy ? existsSync(policy) : policyAbove(process.cwd())) return steps;
+  const without = user && !policy ? "A project without one is not guarded." : "Until then the agent is refused.";
+  return [`Write a policy with: hookplane init --coding. ${without}`, ...steps];
+}
