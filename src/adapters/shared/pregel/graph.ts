@@ -25,7 +25,7 @@ function guardCopy(bare: Graph, hooks: Hooks | undefined, framework: string, gra
     );
   }
   const guard = (subgraph: Graph) => (guarded.has(subgraph) ? subgraph : guardCopy(subgraph, undefined, framework));
-  graph.nodes = guardNodes(nodes, { guard, divert: (subgraph) => divert(subgraph, guard) });
+  graph.nodes = guardNodes(graph, { guard, divert: (subgraph) => divert(subgraph, guard) });
   guarded.add(graph);
   const withConfig = (config: RunnableConfig) => {
     const { checkpointer, store } = graph;

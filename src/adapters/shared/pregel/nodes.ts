@@ -7,9 +7,15 @@ import { watch } from "./watch.js";
 
 type ToolHandler = (request: { tool?: object }) => unknown;
 
-interface ToolNode extends Step {
-  tools: object[];
+/** What LangGraph makes of a function. */
+interface Callable extends Step {
   func(input: unknown, config: RunnableConfig): unknown;
+  trace: boolean;
+  bindContext: boolean;
+}
+
+interface ToolNode extends Callable {
+  tools: object[];
   run(input: unknown, config: RunnableConfig): unknown;
   /** Only in the node of `createAgent`. */
   options?: { wrapToolCall?(request: unknown, handler: ToolHandler): unknown };
@@ -29,14 +35,15 @@ interface Subgraphs {
  * Guards subgraphs and tool nodes, and watches the rest. The watch is put on each node, not on the
  * graph, where any callback at all makes LangGraph half as slow again.
  */
-export function guardNodes(nodes: Graph["nodes"], subgraphs: Subgraphs): Graph["nodes"] {
+export function guardNodes({ nodes, builder }: Graph, subgraphs: Subgraphs): Graph["nodes"] {
   // The edges of `createAgent` are LangChain's own, and call nothing.
   const prebuilt =
     "model_request" in nodes && Object.values(nodes).some(({ bound }) => trusted.has(bound) || "wrapToolCall" in bound);
   const guardNode = (name: string, node: GraphNode): GraphNode => {
-    const writers = prebuilt
-      ? node.writers
-      : node.writers.map((writer) => ("writes" in writer ? writer : watched(writer)));
+    const routes = !prebuilt && builder.branches[name] !== undefined;
+    const writers = routes
+      ? node.writers.map((writer) => ("writes" in writer ? writer : watched(writer)))
+      : node.writers;
     const { bound } = node;
     if (name === "__start__") return derive(node, { writers });
     if (isGraph(bound)) {
@@ -50,7 +57,18 @@ export function guardNodes(nodes: Graph["nodes"], subgraphs: Subgraphs): Graph["
   return Object.fromEntries(Object.entries(nodes).map(([name, node]) => [name, guardNode(name, node)]));
 }
 
-function watched(step: Step): Step {
+function watched(step: Step & Partial<Callable>): Step {
+  const { func } = step;
+  if (func && step.bindContext && !step.trace) {
+    // LangGraph has made this config for this one call, and it is the ambient one too. Adding the watch
+    // only now spares it from preparing callbacks that nothing may use.
+    return derive(step, {
+      func(input, config) {
+        config.callbacks = withHandler(config.callbacks, watch);
+        return func.call(step, input, config);
+      },
+    });
+  }
   return derive(step, {
     invoke: (input, config) => step.invoke(input, withCallbacks(config, withHandler(config?.callbacks, watch))),
   });
