@@ -13,7 +13,10 @@ interface Entry {
   waiter?: { batch: Batch; resolve(applied: boolean): void; reject(error: unknown): void };
 }
 
-const groupDelayMs = 5;
+const groupDelayMs = 2;
+/** Under steady load the writer rests for this many times as long as it last wrote, so that groups grow instead of agents waiting. */
+const restFactor = 4;
+const maxRestMs = 100;
 const groupSize = 1000;
 const backlog = 5000;
 const outageBytes = 64 * 1024 * 1024;
@@ -28,6 +31,7 @@ export class Writer {
   #outage: { error: HookplaneError; since: number; bytes: number } | undefined;
   #spill: Spill | undefined;
   #closed = false;
+  #restUntil = 0;
 
   constructor(
     readonly store: Store,
@@ -56,7 +60,7 @@ export class Writer {
       return;
     }
     this.#queue.push({ commit });
-    this.#timer ??= setTimeout(() => this.#drain(), groupDelayMs);
+    this.#timer ??= setTimeout(() => this.#drain(), Math.max(groupDelayMs, this.#restUntil - performance.now()));
   }
 
   /** Gives false on a conflict, and rejects if the store is down. The sheets show the writes only after success. */
@@ -136,10 +140,13 @@ export class Writer {
   async #writeQueued(): Promise<void> {
     for (let left = this.#queue.length; left > 0 && this.#queue.length > 0; left -= groupSize) {
       const group = this.#queue.splice(0, groupSize);
+      const started = performance.now();
       const results = await this.store.write(group.map((entry) => entry.commit)).catch((error: unknown) => {
         this.#queue = [...group, ...this.#queue];
         throw error;
       });
+      const now = performance.now();
+      this.#restUntil = now + Math.min(maxRestMs, restFactor * (now - started));
       for (const [at, { waiter }] of group.entries()) {
         if (results[at] === "applied") waiter?.batch.apply();
         waiter?.resolve(results[at] !== "conflict");
