@@ -32,6 +32,7 @@ export abstract class BaseSpan implements Span {
   declare private readonly holder: BaseSpan | undefined;
   declare private children: BaseSpan[] | undefined;
   declare private inFlight: { step: Step; done: Promise<unknown> } | undefined;
+  declare private dispatching: boolean;
   declare private readonly startTime: number | undefined;
   declare private startTick: number | undefined;
 
@@ -39,6 +40,7 @@ export abstract class BaseSpan implements Span {
     this.spanId = options?.spanId ?? nextSpanId();
     this.agent = agent;
     this.ended = false;
+    this.dispatching = false;
     this.parentSpanId = parent?.spanId;
     this.startTime = options?.time;
     let holder = parent;
@@ -91,7 +93,9 @@ export abstract class BaseSpan implements Span {
 
   /** Calls `next` with the verdict. Until that is done, whoever ends this span from outside waits for it. */
   protected judge<T>(step: Step, next: (verdict: Verdict) => MaybePromise<T>): MaybePromise<T> {
+    this.dispatching = true;
     const verdict = admit(step);
+    this.dispatching = false;
     if (!(verdict instanceof Promise)) return next(verdict);
     const done = verdict.then(next);
     this.inFlight = { step, done };
@@ -154,7 +158,9 @@ export abstract class BaseSpan implements Span {
   }
 
   private abandon(ending: Ending & { status: Status }): MaybePromise<unknown> {
-    const inFlight = this.inFlight;
+    // A handler has ended the run from inside this span's own event, which must come out first.
+    if (this.dispatching) return Promise.resolve().then(() => this.abandon(ending));
+    const { inFlight } = this;
     if (inFlight && !inFlight.step.isEnd) inFlight.step.cancel(new DOMException("The run has ended.", "AbortError"));
     const finished = andThen(inFlight?.done.catch(ignore), () => this.endWith(ending));
     return finished instanceof Promise ? finished.catch(ignore) : finished;

@@ -1,4 +1,5 @@
 import { ask, block, createHooks, deny, HookplaneError, inject, respond, rewrite } from "hookplane";
+import { enter } from "hookplane/adapter";
 import { describe, expect, it } from "vitest";
 import { callTool, never, sleep, watched } from "../support/engine.js";
 
@@ -216,6 +217,17 @@ describe("abort", () => {
     });
     const run = hooks.run({ signal: controller.signal }, (run) => run.tool({ tool: "t" }, () => expect.unreachable()));
     await expect(run).rejects.toMatchObject({ name: "AbortError" });
+  });
+
+  it("gives the start before the end when an adapter ends the run from inside a guard", async () => {
+    const { hooks, records } = watched();
+    const run = await enter(hooks, { framework: "f" });
+    hooks.guard("tool_start", { name: "g" }, () => void run.end({ status: "aborted" }));
+    const agent = await run.startAgent({ agent: "a" });
+    await expect(async () => agent.startTool({ tool: "t" })).rejects.toMatchObject({ code: "closed" });
+    await run.end();
+    await hooks.flush();
+    expect(records.slice(2).map((r) => r.type)).toEqual(["tool_start", "tool_end", "agent_end", "run_end"]);
   });
 
   it("ends a call that the loop left behind, keeps its late result back, and starts nothing after", async () => {
