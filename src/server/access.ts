@@ -51,7 +51,9 @@ export function ownSiteOnly(host: string, publicUrls: readonly URL[]): Middlewar
       return refuse(c, "forbidden", `The Host header names another site. ${fix}`);
     }
     const origin = c.req.header("origin");
-    if (origin !== undefined && origin !== `http://${given}` && !origins.has(origin)) {
+    // A name that is published over TLS must not also be trusted without it.
+    const direct = origin === `http://${given}` && !publicUrls.some((url) => url.host === given);
+    if (origin !== undefined && !direct && !origins.has(origin)) {
       return refuse(c, "forbidden", `The Origin header names another site. ${fix}`);
     }
     return next();

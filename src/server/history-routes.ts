@@ -6,7 +6,7 @@ import { statuses } from "../core/events.js";
 import type { RecordStore, RunSummary } from "../store/contract.js";
 import { type Env, needs } from "./access.js";
 import * as input from "./input.js";
-import { recordJson, recordTypes, storePage } from "./records.js";
+import { recordTypes, storePage } from "./records.js";
 import { refuse } from "./refusal.js";
 
 const groups = ["model", "agent", "tool", "session", "day", "hook", "tag"] as const;
@@ -90,7 +90,7 @@ interface PageQuery {
   limit?: number;
 }
 
-async function recordPage(store: RecordStore, { after, omit, limit = 200, ...filter }: PageQuery) {
+async function recordPage(store: RecordStore, { after, limit = 200, ...filter }: PageQuery) {
   const lines: string[] = [];
   let chars = 0;
   let last = after;
@@ -99,7 +99,7 @@ async function recordPage(store: RecordStore, { after, omit, limit = 200, ...fil
     const records = await store.records({ ...filter, after: last, limit: wanted });
     for (const record of records) {
       if (lines.length === limit || chars >= maxPageChars) return { lines, next: last };
-      const line = recordJson(record, omit);
+      const line = JSON.stringify(record);
       lines.push(line);
       chars += line.length;
       last = record.cursor;

@@ -5,7 +5,7 @@ import type { RecordStore } from "../store/contract.js";
 import { type Env, needs } from "./access.js";
 import { Feed } from "./feed.js";
 import * as input from "./input.js";
-import { recordJson, recordTypes, storePage } from "./records.js";
+import { recordTypes, storePage } from "./records.js";
 import { refuse } from "./refusal.js";
 
 const maxReaders = 1000;
@@ -27,13 +27,13 @@ export function streamRoute(store: RecordStore, stopping: AbortSignal): Hono<Env
     for (const reader of readers) reader.abort();
   });
 
-  async function* events(opening: string, { after, omit, ...filter }: Reading, signal: AbortSignal) {
+  async function* events(opening: string, { after, ...filter }: Reading, signal: AbortSignal) {
     yield opening;
     let sentAt = performance.now();
     for (let read = after; !signal.aborted; ) {
       const newest = await feed.beyond(read, heartbeatMs, signal);
       const page = newest > read ? await store.records({ ...filter, after: read, limit: storePage }) : [];
-      for (const record of page) yield `id: ${record.cursor}\ndata: ${recordJson(record, omit)}\n\n`;
+      for (const record of page) yield `id: ${record.cursor}\ndata: ${JSON.stringify(record)}\n\n`;
       // A short page has covered all up to `newest`, so a filter that matches little does not search it again.
       read = Math.max(page.at(-1)?.cursor ?? read, page.length < storePage ? newest : read);
       if (page.length === 0 && performance.now() - sentAt < heartbeatMs) continue;

@@ -98,6 +98,8 @@ export interface Verification {
 
 /** The engine's store, and what the command and the server ask of it. */
 export interface RecordStore extends Store {
+  /** The fields in `omit` are left out unread, which for `messages` saves reading each call's whole conversation. */
+  records(filter: Parameters<Store["records"]>[0] & { omit?: readonly string[] }): Promise<StoredRecord[]>;
   /** Newest first. */
   runs(filter: RunFilter): Promise<{ runs: RunSummary[]; next?: string }>;
   report(query: ReportQuery): Promise<Report>;

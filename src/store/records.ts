@@ -1,12 +1,12 @@
 import { HookplaneError } from "../core/errors.js";
 import type { AnyRecord, StoredRecord } from "../core/record.js";
-import type { Store } from "../core/store.js";
 import type { RecordRow } from "./columns.js";
+import type { RecordStore } from "./contract.js";
 import { type Refs, unpack } from "./pack.js";
 import { PayloadReader } from "./payloads.js";
 import { listed, type Sql, toKey, where } from "./sql.js";
 
-export async function readRecords(sql: Sql, filter: Parameters<Store["records"]>[0]): Promise<StoredRecord[]> {
+export async function readRecords(sql: Sql, filter: Parameters<RecordStore["records"]>[0]): Promise<StoredRecord[]> {
   const types = filter.type === undefined ? undefined : [filter.type].flat().map((type) => toKey(type));
   const { clause, values } = where([
     ["session_id = ?", toKey(filter.sessionId)],
@@ -24,14 +24,18 @@ export async function readRecords(sql: Sql, filter: Parameters<Store["records"]>
     ...values,
     filter.limit,
   );
-  const records = await restore(sql, rows);
+  const records = await restore(sql, rows, filter.omit);
   return rows.map(({ position, n, prev, hash }, at) =>
     Object.assign(records[at] as AnyRecord, { cursor: position, chain: { n, prev, hash } }),
   );
 }
 
 /** The records that these rows hold, with their payloads. */
-export async function restore(sql: Sql, rows: readonly RecordRow[]): Promise<AnyRecord[]> {
+export async function restore(
+  sql: Sql,
+  rows: readonly RecordRow[],
+  omit: readonly string[] = [],
+): Promise<AnyRecord[]> {
   const readable = <T>({ position }: RecordRow, read: () => T): T => {
     try {
       return read();
@@ -41,11 +45,14 @@ export async function restore(sql: Sql, rows: readonly RecordRow[]): Promise<Any
     }
   };
   const wanted = rows.map((row) => ({ row, ...readable(row, () => referencesOf(row)) }));
+  for (const { refs } of wanted) for (const field of omit) delete refs[field];
   const reader = new PayloadReader(sql);
   await reader.load(wanted);
-  return wanted.map(({ row, session, refs }) =>
-    readable(row, () => unpack(row.body, refs, (hash) => reader.body(session, hash))),
-  );
+  return wanted.map(({ row, session, refs }) => {
+    const record = readable(row, () => unpack(row.body, refs, (hash) => reader.body(session, hash)));
+    for (const field of omit) Reflect.deleteProperty(record, field);
+    return record;
+  });
 }
 
 export function referencesOf(row: RecordRow): { session: string; refs: Refs } {
