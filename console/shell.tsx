@@ -78,6 +78,7 @@ function Header({ caller, page, waiting }: { caller: Caller; page: string; waiti
 
 function Page({ route: { page, id }, caller }: { route: Route; caller: Caller }) {
   const [fault] = useErrorBoundary();
+  useEffect(() => void scrollTo(0, 0), []);
   if (fault) {
     return (
       <Empty title="This page could not be drawn">

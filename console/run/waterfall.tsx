@@ -145,8 +145,8 @@ function Bar({ span, scale: { from, length } }: { span: Span; scale: Scale }) {
     width: `${((end - start) / (length || 1)) * 100}%`,
   });
   const to = span.to ?? from + length;
-  const answeredAt = span.start.decisions.find(({ approval }) => approval?.at)?.approval?.at ?? 0;
-  const waited = Math.min(Math.max(answeredAt, span.from), to);
+  const approval = span.start.decisions.find((made) => made.approval)?.approval;
+  const waited = approval ? Math.min(Math.max(approval.at ?? to, span.from), to) : span.from;
   const tone = span.status === "ok" ? "" : toneOf(span.status);
   return (
     <span class="track">

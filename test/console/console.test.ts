@@ -1,0 +1,209 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import type { Browser, BrowserContextOptions, Page } from "playwright-core";
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
+import { noTokens, openRequest, patiently, runAgent, type Server, serve, tokenOf } from "../server/support.js";
+import { noon, open, record, wholeRun } from "../store/support.js";
+import { lacks, onPath, scratch } from "../support/environment.js";
+import { launch } from "./browser.mjs";
+
+const program = onPath("chromium");
+
+describe.skipIf(lacks("Chromium", program))("in Chromium", () => {
+  let browser: Browser;
+  beforeAll(async () => {
+    browser = await launch(program);
+  });
+  afterAll(() => browser.close());
+
+  /** Every test also fails on a script error, a breach of the content policy or a request to another site. */
+  async function visit(server: Server, as: string | undefined, options?: BrowserContextOptions) {
+    const context = await browser.newContext(options);
+    const page = await context.newPage();
+    const faults: string[] = [];
+    page.on("pageerror", (error) => faults.push(error.message));
+    page.on("console", (line) => /Content Security Policy|Trusted/i.test(line.text()) && faults.push(line.text()));
+    page.on("request", (sent) => {
+      if (!sent.url().startsWith(server.url) || sent.url().includes(tokenOf(""))) faults.push(sent.url());
+    });
+    onTestFinished(async () => {
+      await context.close();
+      expect(faults).toEqual([]);
+    });
+    await page.goto(server.link + (as ? `#token=${tokenOf(as)}` : ""));
+    return page;
+  }
+
+  const sees = (page: Page, words: string) =>
+    expect.poll(() => page.locator("body").innerText(), patiently).toContain(words);
+  const follow = (page: Page, name: string | RegExp) => page.getByRole("link", { name }).first().click();
+  const press = (page: Page, name: string) => page.getByRole("button", { name }).click();
+
+  test("the printed link signs in, a run appears live, and a click lets its tool run in another process", async () => {
+    const server = await serve({ env: noTokens });
+    const page = await visit(server, undefined);
+    await sees(page, "No runs yet");
+    expect(page.url()).not.toContain("token");
+    const marker = join(scratch(), "refunded");
+    const agent = runAgent(server.store, { amount: 500, marker });
+    await follow(page, "Input: support");
+    await sees(page, "refund is waiting for approval");
+
+    const inbox = await page.context().newPage();
+    await inbox.goto(`${server.url}/#/approvals`);
+    for (const words of ['"amount": 500', "Over the limit", "Said: support"]) await sees(inbox, words);
+    expect(existsSync(marker)).toBe(false);
+    await press(inbox, "Approve");
+    expect(await agent).toMatchObject({ status: "ok", result: "refunded" });
+    expect(existsSync(marker)).toBe(true);
+    await page.getByRole("treeitem", { name: /refund/ }).click();
+    await sees(page, "approved by owner via console");
+  });
+
+  test("on a phone, a rejection's note reaches the model, and no page is wider than the screen", async () => {
+    const server = await serve();
+    const agent = runAgent(server.store, { amount: 500, text: "long".repeat(40) });
+    const page = await visit(server, "on-call", { viewport: { width: 375, height: 700 } });
+    await follow(page, /^Approvals/);
+    await follow(page, /Over the limit/);
+    await page.getByLabel("Note").fill("Wrong order.");
+    await press(page, "Reject");
+    expect(await agent).toMatchObject({ status: "denied", result: expect.stringContaining("Wrong order.") });
+    await sees(page, "Rejected by on-call");
+    const width = () => page.evaluate(() => document.documentElement.scrollWidth);
+    expect(await width()).toBeLessThanOrEqual(375);
+    const steps = { Runs: "Input:", "Input:": "Step", Conversation: "Said:", Cost: "gpt-4.1", Hooks: "no-lookups" };
+    for (const [name, words] of Object.entries(steps)) {
+      await follow(page, name);
+      await sees(page, words);
+      expect([name, (await width()) <= 375]).toEqual([name, true]);
+    }
+  });
+
+  test("a new request never takes the place of the one in view, and a reader cannot answer", async () => {
+    const server = await serve();
+    const agents = [runAgent(server.store, { amount: 101 })];
+    await openRequest(server);
+    const page = await visit(server, "viewer");
+    await follow(page, /^Approvals/);
+    await sees(page, '"amount": 101');
+    agents.push(runAgent(server.store, { amount: 9000, text: "newer" }));
+    await sees(page, "Over the limit: newer");
+    expect(await page.locator("article").innerText()).toMatch(/"amount": 101[^$]*can only read/);
+    expect(await page.getByRole("button", { name: "Approve" }).count()).toBe(0);
+    for (const { id } of (await server.get("/api/approvals")).approvals) {
+      await server.call(`/api/approvals/${id}/reject`, { body: {} });
+    }
+    await Promise.all(agents);
+  });
+
+  test("markup in a result, a tag, a name or a reason is text on every page, and hidden characters show", async () => {
+    const server = await serve();
+    const markup = "<u id=made>x</u>";
+    const agent = runAgent(server.store, { amount: 500, text: `${markup}\u202e\u200b` });
+    const page = await visit(server, "owner");
+    const shows = async (before: string) => {
+      await sees(page, `${before}${markup}\\u202e\\u200b`);
+      expect(await page.locator("#made").count()).toBe(0);
+    };
+    await follow(page, /^Approvals/);
+    await shows('"memo": "');
+    await press(page, "Approve");
+    await agent;
+    await follow(page, "Runs");
+    await shows("team=");
+    await follow(page, /^Input/);
+    await page.getByRole("treeitem", { name: /lookup/ }).click();
+    await shows("Found: ");
+    await page.getByRole("treeitem", { name: /gpt/ }).click();
+    await page.getByText("What the model was sent").click();
+    await shows("Asked: ");
+    await follow(page, "Conversation");
+    await shows("Said: ");
+    await follow(page, /^Decisions/);
+    await shows("Not now: ");
+    await follow(page, "Cost");
+    await sees(page, "$0.0028");
+    await follow(page, "Agent");
+    await shows("");
+    expect(await page.locator("canvas").count()).toBe(2);
+    await follow(page, "Hooks");
+    await expect
+      .poll(() => page.locator("tr", { hasText: "no-lookups" }).locator(".shadow").innerText())
+      .toBe("1 deny");
+  });
+
+  test("a run of 5,000 events draws only the rows in view, and the keyboard reaches them all", async () => {
+    const server = await serve();
+    const steps = Array.from({ length: 2499 }, (_, at) => {
+      const call = { parentSpanId: "run", tool: `step-${at}`, time: noon + at };
+      return [
+        record("tool_start", `t${at}`, { ...call, seq: 2 * at + 1 }),
+        record("tool_end", `t${at}`, { ...call, seq: 2 * at + 2, status: "ok", result: `result ${at}.` }),
+      ];
+    });
+    const end = record("run_end", "run", { seq: 4999, status: "ok", time: noon + 2500 });
+    await (await open(server.store)).importRecords([record("run_start", "run"), ...steps.flat(), end]);
+    const page = await visit(server, "viewer");
+    await page.goto(`${server.url}/#/runs/r?span=t2000`);
+    await sees(page, "result 2000.");
+    const tree = page.getByRole("tree");
+    await expect.poll(() => tree.evaluate((box) => box.scrollHeight), patiently).toBe(2500 * 32);
+    await tree.evaluate((box) => box.scrollTo(0, 1000 * 32));
+    const topRow = () =>
+      tree.evaluate((box) => {
+        const { x, y } = box.getBoundingClientRect();
+        return document.elementFromPoint(x + 50, y + 8)?.closest("[role=treeitem]")?.textContent;
+      });
+    await expect.poll(topRow, patiently).toContain("step-999");
+    expect(await page.getByRole("treeitem").count()).toBeLessThan(80);
+    await tree.press("End");
+    await sees(page, "result 2498.");
+    await tree.press("ArrowUp");
+    await expect.poll(() => page.url(), patiently).toContain("span=t2497");
+    await tree.press("ArrowLeft");
+    await tree.press("ArrowLeft");
+    await expect.poll(() => page.getByRole("treeitem").count(), patiently).toBe(1);
+  });
+
+  test("filters are in the address, so that a link shows the same runs", async () => {
+    const server = await serve();
+    const runs = [...wholeRun("s", "one", { tags: { team: "red" } }), ...wholeRun("s", "two", { agent: "billing" })];
+    await (await open(server.store)).importRecords(runs);
+    const page = await visit(server, "viewer");
+    const listed = () => expect.poll(() => page.locator(".row-link").allInnerTexts(), patiently);
+    await listed().toHaveLength(2);
+    await page.keyboard.press("/");
+    await page.keyboard.type("billing");
+    await expect.poll(() => page.url(), patiently).toContain("search=billing");
+    await page.reload();
+    await listed().toEqual(["Refund order two"]);
+    await page.getByLabel("status").selectOption("error");
+    await sees(page, "No run matches");
+    await follow(page, "Clear the filters");
+    await follow(page, "team=red");
+    await listed().toEqual(["Refund order one"]);
+    expect(await page.getByLabel("Search").inputValue()).toBe("");
+  });
+
+  test("a wrong token, a missing run and a stopped server each say what to do", async () => {
+    const server = await serve();
+    const page = await visit(server, "stranger");
+    await sees(page, "does not know that token");
+    await page.goto(`${server.url}/#/runs/gone`);
+    for (const [as, words] of Object.entries({ worker: "an agent's token", viewer: "There is no such run" })) {
+      await page.getByLabel("Token").fill(tokenOf(as));
+      await page.keyboard.press("Enter");
+      await sees(page, words);
+    }
+    await follow(page, "All runs");
+    await server.stop();
+    await sees(page, "Check that hookplane serve is running");
+    await runAgent(server.store, { text: "meanwhile" });
+    await serve({ store: server.store, args: ["--port", new URL(server.url).port] });
+    await sees(page, "Input: meanwhile");
+    await press(page, "Sign out");
+    await page.reload();
+    await sees(page, "Sign in to Hookplane");
+  });
+});
