@@ -47,10 +47,13 @@ export interface Parts {
   /** The hooks own it from here on, and close it. */
   store?: Store;
   storeFile?: string;
+  /** The caller stores the policy's text with `recordPolicy`, if it starts a run. */
+  recordsPolicy?: boolean;
 }
 
 /** For the command and the server, which load the policy and open the store in their own ways. */
-export async function assembleHooks({ options = {}, policy, reload, store, storeFile }: Parts): Promise<Hooks> {
+export async function assembleHooks(parts: Parts): Promise<Hooks> {
+  const { options = {}, policy, reload, store, storeFile, recordsPolicy } = parts;
   const engine = new Engine(options, store);
   const reloading = new Lock();
   const own: Layer = { hooks: [] };
@@ -60,14 +63,17 @@ export async function assembleHooks({ options = {}, policy, reload, store, store
     const files = { policy: loaded?.path, modules: loaded?.modules.map(({ path }) => path) ?? [], store: storeFile };
     const prices = new PriceList({ ...loaded?.prices, ...options.prices });
     const empty: Setup = { engine, view: new View([]), prices, policy: loaded?.hash };
-    const layer = hooksOn({ setup: () => empty, files: () => files, reload: base.reload });
+    const layer = hooksOn(
+      { setup: () => empty, files: () => files, reload: base.reload },
+      { hooks: [], family: engine },
+    );
     await loaded?.plugin(layer);
     const setup = setupOf(layer);
     const clash = own.hooks.find((mine) => setup.view.hooks.some(({ name }) => name === mine.name));
     if (clash) {
       throw new HookplaneError("invalid_policy", `${loaded?.path}: the code already has a hook named "${clash.name}".`);
     }
-    if (loaded) recordPolicy(engine, loaded);
+    if (loaded && !recordsPolicy) recordPolicy(engine, loaded);
     current = { setup, files };
   };
   const base: Base = {
@@ -85,7 +91,7 @@ export async function assembleHooks({ options = {}, policy, reload, store, store
   return hooksOn(base, own);
 }
 
-function recordPolicy({ writer, settings }: Engine, { hash, text, modules }: Policy): void {
+export function recordPolicy({ writer, settings }: Engine, { hash, text, modules }: Policy): void {
   const batch = new Batch();
   const set = JSON.stringify({ text: maskText(text, settings.key), modules });
   batch.push({ scope: policyScope(hash), key: "policy", set });

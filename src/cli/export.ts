@@ -1,5 +1,6 @@
 import { pagesOf } from "../analysis/history.js";
 import { command, type SharedFlags } from "./command.js";
+import { findRun } from "./find-run.js";
 import { readingStore, type Selection, selectionFilter, withSelection } from "./history.js";
 import { jsonText, print } from "./terminal.js";
 
@@ -20,9 +21,7 @@ export default withSelection(command("export", ["store", "json"]))
     const matches =
       where === undefined ? () => true : (await import("../policy/record-condition.js")).recordCondition(where);
     await readingStore(flags, async (store) => {
-      // `runs` prints the start of each id.
-      const found = flags.run === undefined ? [] : (await store.runs({ runId: flags.run, limit: 2 })).runs;
-      const runId = found.length === 1 ? found[0]?.runId : flags.run;
+      const runId = flags.run === undefined ? undefined : (await findRun(store, flags.run)).runId;
       for await (const page of pagesOf(store, { ...selectionFilter(flags), runId })) {
         for (const record of page) if (matches(record)) await print(jsonText(record));
       }

@@ -1,10 +1,10 @@
 import { pagesOf } from "../analysis/history.js";
-import { HookplaneError } from "../core/errors.js";
 import type { StoredRecord } from "../core/record.js";
 import { artifactScope, policyScope } from "../core/scopes.js";
 import { printable } from "../core/text.js";
-import type { RecordStore, RunSummary } from "../store/contract.js";
+import type { RecordStore } from "../store/contract.js";
 import { command, type SharedFlags } from "./command.js";
+import { findRun } from "./find-run.js";
 import { readingStore } from "./history.js";
 import { jsonText, print, printJson } from "./terminal.js";
 import { drawRun } from "./timeline.js";
@@ -44,20 +44,6 @@ async function showStored(store: RecordStore, id: string, { json }: Flags): Prom
   if (json) await printJson(value);
   else await print(typeof shown === "string" ? shown.replace(/[^\n\t]+/g, printable) : jsonText(shown, 2));
   return true;
-}
-
-async function findRun(store: RecordStore, id: string | undefined): Promise<RunSummary> {
-  const { runs } = await store.runs(id === undefined ? { limit: 1 } : { runId: id, limit: 10 });
-  const run = runs.find(({ runId }) => runId === id) ?? (runs.length === 1 ? runs[0] : undefined);
-  if (run) return run;
-  if (runs.length > 1) {
-    const ids = runs.map(({ runId }) => runId).join(", ");
-    throw new HookplaneError("invalid_input", `Several runs start with "${id}": ${ids}. Give more of the id.`);
-  }
-  const [latest] = id === undefined ? [] : (await store.runs({ sessionId: id, limit: 1 })).runs;
-  if (latest) return latest;
-  const problem = id === undefined ? "The store has no runs yet." : `There is no run "${id}". See hookplane runs.`;
-  throw new HookplaneError("invalid_input", problem);
 }
 
 function withoutMessages(record: StoredRecord): StoredRecord {

@@ -22,6 +22,12 @@ export function actionOf(key: string, sessionId: string, values: Record<string, 
   const text = canonicalize(encoder.encode(real) ?? null);
   // What was cut could be changed without changing the fingerprint.
   if (encoder.cut) throw new HookplaneError("limit", "An action over 16 MiB or 200 levels deep cannot be approved.");
+  if (encoder.opaque && type === "tool_start") {
+    throw new HookplaneError(
+      "invalid_input",
+      "These arguments hold an object that cannot be shown for approval. Give it a toJSON.",
+    );
+  }
   const args = new Encoder(key).encode(real) ?? null;
   const subject = type === "tool_start" ? values.tool : values.agent;
   return {

@@ -15,6 +15,7 @@ import { failure, hasRefused, passed, tally, type Verdict } from "./verdict.js";
 import type { Writer } from "./writer.js";
 
 const maxAttempts = 200;
+const maxShadowAttempts = 3;
 
 /** Decides an event, and commits the decision with its state and its record. Never throws. */
 export function admit(step: Step): MaybePromise<Verdict> {
@@ -90,10 +91,11 @@ class Admission {
 
   /** Gives nothing on a conflict. */
   async #attempt(round: Round, attempt: number): Promise<Verdict | undefined> {
+    if (attempt > maxShadowAttempts) round.transaction?.forgetShadowReads();
     const verdict = await this.#consent.obtain(round);
     const tx = round.transaction?.empty || verdict?.status === "aborted" ? undefined : round.transaction;
     // The lock is kept through a retry, so that among this process's rivals each retries once, not once for each other.
-    if (tx) this.#release ??= await tx.contended.lock.take();
+    if (tx && !this.step.run.inHandler) this.#release ??= await tx.contended.lock.take();
     if (!verdict || (tx && !tx.current)) return undefined;
     if (verdict.status === "ok" && this.#consent.unspent && !(await this.#consent.spend())) return undefined;
     if (tx && !tx.current) return undefined;

@@ -4,6 +4,7 @@ import { dispatchGuardsAgain } from "./dispatch.js";
 import { HookplaneError } from "./errors.js";
 import type { EventType, Tags } from "./events.js";
 import { toJson } from "./json.js";
+import { keepCounts } from "./pauses.js";
 import type { ApprovalNote } from "./record.js";
 import type { Round } from "./round.js";
 import type { Step } from "./step.js";
@@ -76,6 +77,7 @@ export class Consent {
     const desk = [asks[0]?.hook.engine.desk, run.engine.desk].find((one) => one?.staffed);
     if (!desk) return { status: "denied", reason: `${reason} (Nobody is there to approve it.)` };
     this.beforeWaiting();
+    keepCounts(run);
     const values = round.values();
     const masked = <T>(value: T) => toJson(value, desk.key) as T;
     const request = await desk.obtain(this.step, (earlier) => covers(earlier, asks), {

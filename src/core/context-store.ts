@@ -7,7 +7,11 @@ export interface Ambient {
   span?: Span;
   sessionId?: string;
   tags?: Tags;
+  inHandler?: boolean;
 }
+
+/** What a transform or guard runs in: no span and no session, since work that it starts is outside the run. */
+export const handlerAmbient: Ambient = Object.freeze({ inHandler: true });
 
 const slot = Symbol.for("hookplane.ambient");
 const globals = globalThis as { [slot]?: AsyncLocalStorage<Ambient | undefined> };

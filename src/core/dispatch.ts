@@ -1,7 +1,7 @@
 import { andThen } from "./async.js";
 import { checkDecision } from "./check-decision.js";
 import { HookContext } from "./context.js";
-import { ambient } from "./context-store.js";
+import { ambient, handlerAmbient } from "./context-store.js";
 import { HookplaneError } from "./errors.js";
 import type { MaybePromise } from "./events.js";
 import type { Hook } from "./registry.js";
@@ -11,13 +11,13 @@ type Answer = Vote | undefined;
 
 /** Runs the transforms and then the guards, and leaves their votes on the round. Never throws. */
 export function dispatch(round: Round): MaybePromise<void> {
-  return ambient.run(undefined, round.step.plan.transforms.length > 0 ? runBoth : runGuards, round);
+  return ambient.run(handlerAmbient, round.step.plan.transforms.length > 0 ? runBoth : runGuards, round);
 }
 
 /** After an approval: the action stays as the person saw it, so the transforms do not run again. */
 export function dispatchGuardsAgain(round: Round): MaybePromise<void> {
   round.resetGuards();
-  return ambient.run(undefined, runGuards, round);
+  return ambient.run(handlerAmbient, runGuards, round);
 }
 
 export function failsClosed({ hook, decision }: Vote): boolean {
@@ -49,7 +49,7 @@ function runTransforms(round: Round, from: number, parallel: MaybePromise<Answer
 
 /** Applies a transform's vote, and tells whether the next transform should run. */
 function carryOut(round: Round, vote: Answer): boolean {
-  if (!vote) return true;
+  if (!vote || (round.step.grant && vote.decision)) return true;
   round.votes.push(vote);
   const { hook, decision } = vote;
   if (hook.shadow) return true;

@@ -2,7 +2,7 @@ import type { HookFailure } from "./api.js";
 import { ApprovalDesk } from "./approval-desk.js";
 import { quietly } from "./async.js";
 import { outsideRun } from "./context-store.js";
-import { describeError } from "./errors.js";
+import { describeError, HookplaneError } from "./errors.js";
 import { randomHex } from "./ids.js";
 import { Keeper } from "./keeper.js";
 import { maskText } from "./mask.js";
@@ -26,6 +26,9 @@ export class Engine {
   readonly busyObservers = new Set<ObserverQueue>();
   /** A tool's other names. A matcher that fits one of them fits the tool, in hooks and in counts. */
   readonly toolAliases = new Map<string, readonly string[]>();
+  /** The open runs that need the store, which `close` must end before it lets go. */
+  readonly recordedRuns = new Set<{ abort(reason: unknown): Promise<void> }>();
+  closed = false;
   readonly #closing = new AbortController();
   readonly #warned = new Set<string>();
 
@@ -43,7 +46,7 @@ export class Engine {
     this.keeper = new Keeper(this);
   }
 
-  /** Aborted by `close`. */
+  /** Aborted once `close` has delivered all that it will. */
   get closing(): AbortSignal {
     return this.#closing.signal;
   }
@@ -79,7 +82,10 @@ export class Engine {
   }
 
   async close(): Promise<void> {
+    this.closed = true;
     await this.desk.dismiss();
+    const reason = new HookplaneError("closed", "The hooks were closed while this run was going on.");
+    await Promise.all([...this.recordedRuns].map((run) => run.abort(reason)));
     await this.#flushObservers();
     for (const queue of this.busyObservers) queue.abandon();
     this.#closing.abort();

@@ -7,6 +7,7 @@ import { HookplaneError } from "./errors.js";
 import { type Setup, setupOf } from "./internals.js";
 import { mergeTags } from "./options.js";
 import { countsOf, findPause } from "./pauses.js";
+import type { Postings } from "./postings.js";
 import { JoinedRun, RootRun } from "./run-span.js";
 import { RunState } from "./run-state.js";
 import type { BaseSpan } from "./span.js";
@@ -17,18 +18,24 @@ export async function enter(hooks: Hooks, options: EnterOptions): Promise<RunSpa
   const setup = setupOf(hooks);
   const parent = ambient.getStore()?.span as BaseSpan | undefined;
   // A timer that outlives its run carries that run's context, but is no part of it.
-  if (!parent || parent.run.state.onFailure === undefined) return startRun(setup, options);
-  for (const hook of setup.view.hooks) {
+  if (!parent || parent.run.state.over) return startRun(setup, options);
+  const run = new JoinedRun(parent, setup.view, options);
+  for (const hook of run.view === parent.run.view ? [] : run.view.hooks) {
     const [event = ""] = hook.events;
     if (hook.kind === "observer" || parent.run.view.hooks.includes(hook) || !/^(run_|stop)/.test(event)) continue;
     const message = `Hook "${hook.name}" is on ${event}, which does not fire for a nested agent. Put it on the outer hooks.`;
     hook.engine.warnOnce(`nested ${hook.name}`, message);
   }
-  return new JoinedRun(parent, setup.view, options);
+  return run;
 }
 
-export async function startRun({ engine, view, prices, policy }: Setup, options: EnterOptions): Promise<RunSpan> {
-  if (engine.closing.aborted) throw new HookplaneError("closed", "These hooks have been closed. Open new ones.");
+interface RunStart extends EnterOptions {
+  /** Add to the counts of `resumedFrom` instead of starting from a copy, since several runs may do so. */
+  sharesCounts?: boolean;
+}
+
+export async function startRun({ engine, view, prices, policy }: Setup, options: RunStart): Promise<RunSpan> {
+  if (engine.closed) throw new HookplaneError("closed", "These hooks have been closed. Open new ones.");
   const around = ambient.getStore();
   const named = options.sessionId ?? around?.sessionId ?? options.conversationId;
   const key = options.resumedFrom ?? options.resumeKey;
@@ -40,7 +47,10 @@ export async function startRun({ engine, view, prices, policy }: Setup, options:
   const known = named ?? paused?.sessionId;
   const sessionId = known === undefined ? randomUUID() : checkName("sessionId", known).toWellFormed();
   const tags = mergeTags(mergeTags(paused?.tags, around?.tags), options.tags);
-  const state = new RunState(engine, { runId: options.spanId ?? randomUUID(), sessionId, tags }, prices, policy);
+  const countsAs = options.sharesCounts && earlier ? { runId: resumedFrom as string, sheet: earlier } : undefined;
+  const identity = { runId: options.spanId ?? randomUUID(), sessionId, tags };
+  const state = new RunState(engine, identity, prices, policy, countsAs);
+  state.inHandler = around?.inHandler === true;
   const { ledger } = state;
   const { writer } = engine;
   // Commits check what hooks read, so this only spares them a first round on old state.
@@ -53,8 +63,7 @@ export async function startRun({ engine, view, prices, policy }: Setup, options:
     return new RootRun(state, view, options);
   }
   const run = new RootRun(state, view, options);
-  return run.start(
-    { ...options, resumedFrom },
-    earlier && ((to) => ledger.inherit(to, earlier, resumedFrom as string)),
-  );
+  if (writer && !writer.store.detached) engine.recordedRuns.add(run);
+  const inherit = (to: Postings) => earlier && !countsAs && ledger.inherit(to, earlier, resumedFrom as string);
+  return run.start({ ...options, resumedFrom }, inherit);
 }

@@ -22,7 +22,7 @@ export async function executeApproved(
   const { sessionId, tags, agent, callId, runId: resumedFrom } = grant as ApprovalRequest;
   // No agent runs here, so only the hooks on the call itself decide.
   const hooks = setup.view.hooks.filter((hook) => hook.kind === "observer" || hook.events[0]?.startsWith("tool_"));
-  const options = { framework: "hookplane", agent, sessionId, tags, resumedFrom };
+  const options = { framework: "hookplane", agent, sessionId, tags, resumedFrom, sharesCounts: true };
   const run = await outsideRun(() => startRun({ ...setup, view: new View([{ hooks }]) }, options));
   try {
     const span = (await run.startAgent({ agent })) as RunningAgent;

@@ -53,15 +53,16 @@ export class SheetTotals implements Totals {
 
   readonly succeeded = (tool?: Matcher): boolean => this.matching(tool, "ok").some((rows) => rows.ok.number > 0);
 
-  /** A glob may match a tool that has not been called yet, so it rests on the count of all tools. */
   protected matching(tool: Matcher | undefined, counter: "count" | "ok"): ToolRows[] {
-    if (isName(tool) && this.aliases.size === 0) {
-      const rows = this.sheet.tool(tool);
-      this.depend(rows[counter]);
-      return [rows];
-    }
-    this.depend(counter === "count" ? this.sheet.calls : this.sheet.oks);
-    const matches = compileMatcher(tool ?? "*");
+    const found = isName(tool) && this.aliases.size === 0 ? [this.sheet.tool(tool)] : this.#fitting(tool ?? "*");
+    for (const rows of found) this.depend(rows[counter]);
+    return found;
+  }
+
+  #fitting(matcher: Matcher): ToolRows[] {
+    // The first call of a tool that is not known yet could match too.
+    this.depend(this.sheet.firstCalls);
+    const matches = compileMatcher(matcher);
     const fits = (name: string) => matches(name) || this.aliases.get(name)?.some(matches);
     return [...this.sheet.tools].filter(([name]) => fits(name)).map(([, rows]) => rows);
   }

@@ -9,7 +9,7 @@ import type { EventType } from "./events.js";
 import { executeApproved } from "./execute.js";
 import { type Setup, setupKey, setupOf } from "./internals.js";
 import { ObserverQueue } from "./observers.js";
-import { checkOptions, mergeTags } from "./options.js";
+import { checkCall, checkOptions, mergeTags } from "./options.js";
 import { PriceList } from "./prices.js";
 import { liveRecords, storedRecords } from "./record-stream.js";
 import { checkRegistration, type HookKind } from "./registration.js";
@@ -24,6 +24,8 @@ export interface Base {
   files(): Hooks["files"];
   reload(): Promise<void>;
 }
+
+const runOptions = ["agent", "input", "sessionId", "tags", "signal", "resumedFrom"];
 
 /** Hooks that do no I/O: state stays in memory, and nothing is recorded. */
 export function createHooks(options: HooksOptions = {}): Hooks {
@@ -56,15 +58,16 @@ export function hooksOn(base: Base, layer: Layer = { hooks: [] }): Hooks {
       for (const plugin of plugins) usePlugin(this ?? hooks, plugin);
       return hooks;
     },
-    fork: () => hooksOn({ ...base, setup }),
-    session({ id, tags }, fn) {
+    // Closing one request's fork must not end everyone else's runs.
+    fork: () => Object.assign(hooksOn({ ...base, setup }), { close: hooks.flush }),
+    session(options, fn) {
+      checkCall("hooks.session({ id, tags }, fn)", options, ["id", "tags"], fn);
       const around = ambient.getStore();
-      const sessionId = id === undefined ? around?.sessionId : checkName("id", id);
-      return ambient.run({ span: around?.span, sessionId, tags: mergeTags(around?.tags, tags) }, fn);
+      const sessionId = options.id === undefined ? around?.sessionId : checkName("id", options.id);
+      return ambient.run({ ...around, sessionId, tags: mergeTags(around?.tags, options.tags) }, fn);
     },
     async run(options, fn) {
-      if (typeof fn !== "function")
-        throw new HookplaneError("invalid_input", "Call hooks.run(options, async (run) => …).");
+      checkCall("hooks.run(options, fn)", options, runOptions, fn);
       const agent = options.agent ?? "agent";
       return driveRun(await enter(hooks, { ...options, agent, framework: "hookplane" }), agent, fn);
     },

@@ -13,9 +13,13 @@ export class Encoder {
   converted = false;
   /** Something was left out, for its size or depth. */
   cut = false;
+  /** Something could not be looked into, so two different values may have come out the same. */
+  opaque = false;
   #room: number;
   readonly #key: string | undefined;
   readonly #ancestors: object[] = [];
+  /** Objects on a cycle are written once: the paths through them can be past counting. */
+  #cyclic: Set<object> | undefined;
 
   /** `room` is about how many characters to take. It also bounds the work that shared references can cause. */
   constructor(key?: string, room = maxPayloadBytes) {
@@ -65,7 +69,13 @@ export class Encoder {
   }
 
   #nested(value: object): Json | undefined {
-    if (this.#ancestors.includes(value)) return this.#convert("[circular]");
+    const again = this.#ancestors.indexOf(value);
+    if (again >= 0) {
+      this.#cyclic ??= new Set();
+      for (const object of this.#ancestors.slice(again)) this.#cyclic.add(object);
+    }
+    if (this.#cyclic?.has(value)) return this.#convert("[circular]");
+    this.#room -= 12;
     if (this.#ancestors.length >= maxDepth) {
       this.cut = true;
       return `[deeper than ${maxDepth} levels]`;
@@ -77,6 +87,7 @@ export class Encoder {
       if (prototype === Object.prototype || prototype === null) return this.#object(value);
       return this.#convert(this.#instance(value));
     } catch {
+      this.opaque = true;
       return this.#convert("[unreadable]");
     } finally {
       this.#ancestors.pop();
@@ -95,25 +106,34 @@ export class Encoder {
       return named ? this.#object(Object.fromEntries(entries)) : this.#list(entries);
     }
     if (value instanceof Error) return this.#object({ ...value, ...describeError(value) });
-    if (value instanceof RegExp) return this.#string(String(value));
+    if (value instanceof RegExp || value instanceof URLSearchParams) return this.#string(String(value));
     const { toJSON } = value as { toJSON?: unknown };
-    return typeof toJSON === "function" ? this.encode(toJSON.call(value)) : this.#object(value);
+    if (typeof toJSON === "function") return this.encode(toJSON.call(value));
+    this.opaque ||= Object.keys(value).length === 0;
+    return this.#object(value);
   }
 
   #list(items: Iterable<unknown>): Json {
     const list: Json[] = [];
+    // A header as a pair in a list of pairs, or a value after its flag in a command's arguments.
+    const isPair = Array.isArray(items) && items.length === 2 && Array.isArray(this.#ancestors.at(-2));
+    let before: unknown;
     for (const item of items) {
       if (this.#outOfRoom()) break;
-      list.push(this.encode(item) ?? null);
+      const name = typeof before === "string" && (isPair || before.startsWith("--")) ? before : "";
+      list.push(this.#property(name, item) ?? null);
+      before = item;
     }
     return Object.freeze(list) as Json;
   }
 
   #object(source: object): Json {
+    const fields = source as Record<string, unknown>;
     const object: Record<string, Json> = {};
     for (const name of Object.keys(source)) {
       if (this.#outOfRoom()) break;
-      const value = this.#property(name, (source as Record<string, unknown>)[name]);
+      const label = name === "value" ? (fields.name ?? fields.key) : name;
+      const value = this.#property(typeof label === "string" ? label : "", fields[name]);
       if (value === undefined) continue;
       const key = String(this.#string(name));
       if (key === "__proto__") Object.defineProperty(object, key, { value, enumerable: true });
@@ -124,9 +144,17 @@ export class Encoder {
 
   #property(name: string, raw: unknown): Json | undefined {
     const value = this.encode(raw);
-    if (this.#key === undefined || typeof raw !== "string" || raw.length < 4 || !isSecretKey(name)) return value;
-    const masked = typeof value === "string" && /^(?:\w+ )?\[secret:[\w:-]+\]$/.test(value);
-    return masked ? value : maskSecret(raw, /pass|pwd/i.test(name) ? "password" : "token", this.#key);
+    if (this.#key === undefined || name.length < 4 || name.length > 100 || !isSecretKey(name)) return value;
+    if (!Array.isArray(value)) return this.#hide(name, value);
+    return Object.freeze(value.map((item) => this.#hide(name, item))) as Json;
+  }
+
+  #hide(name: string, value: Json | undefined): Json | undefined {
+    const password = /pass|pwd/i.test(name);
+    // A number under "token" is a count.
+    const text = typeof value === "string" || (typeof value === "number" && password) ? String(value) : "";
+    if (text.length < 4 || /^(?:\w+ )?\[secret:[\w:-]+\]$/.test(text)) return value;
+    return maskSecret(text, password ? "password" : "token", this.#key);
   }
 
   #outOfRoom(): boolean {
@@ -150,7 +178,7 @@ export function toJson(value: unknown, key?: string): Json | undefined {
   const encoder = new Encoder(key);
   const json = encoder.encode(value);
   if (!encoder.full) return json;
-  const whole = JSON.stringify(new Encoder(undefined, 8 * maxPayloadBytes).encode(value));
+  const whole = JSON.stringify(new Encoder(undefined, 4 * maxPayloadBytes).encode(value));
   return oversize(whole, key, JSON.stringify(json));
 }
 

@@ -1,4 +1,3 @@
-import { outsideRun } from "./context-store.js";
 import type { Engine } from "./engine.js";
 import type { Json, MaybePromise } from "./events.js";
 import { fingerprint } from "./ids.js";
@@ -39,7 +38,7 @@ export class Keeper {
     const { writer } = this.engine;
     await writer?.refresh(cell.sheet);
     if (cell.text !== null) return cell.text;
-    const text = JSON.stringify({ value: await outsideRun(fn) });
+    const text = JSON.stringify({ value: await fn() });
     if (writer) {
       const batch = new Batch();
       batch.set(cell, text);

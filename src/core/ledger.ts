@@ -34,10 +34,12 @@ export class Ledger {
     readonly key: string,
     sessionId: string,
     readonly runId: string,
+    /** The sheet of the run with this id, when another run adds to its counts. */
+    private readonly borrowed?: Sheet,
   ) {
     this.session = cache.get("session", sessionScope(sessionId));
     this.session.pins++;
-    this.run = new Sheet(runScope(runId));
+    this.run = borrowed ?? new Sheet(runScope(runId));
     this.#sheets = [this.session, this.run];
   }
 
@@ -64,8 +66,9 @@ export class Ledger {
   /** `args` must be a copy that nothing changes. */
   startCall(to: Postings, id: string, tool: string, args: unknown, time: number | undefined): CallRow {
     for (const sheet of this.#sheetsAt(time)) {
-      to.add(sheet.calls, 1);
-      to.add(sheet.tool(tool).count, 1);
+      const { count } = sheet.tool(tool);
+      if (count.value === null) to.add(sheet.firstCalls, 1);
+      to.add(count, 1);
     }
     const { session } = this;
     const row: CallRow = {
@@ -96,9 +99,8 @@ export class Ledger {
     // A paused call is judged and counted again when the run resumes.
     if (status === "ok" || status === "paused") {
       for (const sheet of this.#sheetsAt(time)) {
-        const rows = sheet.tool(row.tool);
-        to.add(status === "ok" ? sheet.oks : sheet.calls, status === "ok" ? 1 : -1);
-        to.add(status === "ok" ? rows.ok : rows.count, status === "ok" ? 1 : -1);
+        if (status === "ok") to.add(sheet.tool(row.tool).ok, 1);
+        else to.add(sheet.tool(row.tool).count, -1);
       }
     }
     if (!(to instanceof Batch)) {
@@ -129,6 +131,7 @@ export class Ledger {
 
   /** The fields of `run_end`. */
   sums(): { usage?: Usage; costUsd?: number; unpricedCalls?: number } {
+    if (this.borrowed) return {};
     const { costUsd, unpricedCalls, ...usage } = Object.fromEntries(
       this.#cellsOfRun()
         .filter(({ key }) => key.startsWith(own))

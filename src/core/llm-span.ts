@@ -108,7 +108,7 @@ export class ModelCallSpan extends BaseSpan implements LlmSpan {
     this.ended = true;
     const { provider, model } = this.#request;
     const usage = status === "answered" ? undefined : cleanUsage(reply.usage);
-    const responseModel = reply.model && reply.model !== model ? reply.model : undefined;
+    const responseModel = typeof reply.model === "string" && reply.model !== model ? reply.model : undefined;
     const call: Call = { provider, model, responseModel, usage, time: ending.time, costUsd: undefined };
     const end = this.endFields(status, ending);
     this.#ending = andThen(this.run.state.prices.cost(call), (costUsd) => {
@@ -120,7 +120,8 @@ export class ModelCallSpan extends BaseSpan implements LlmSpan {
 
   #finish(call: Call, reply: RawReply, end: EndFields): MaybePromise<Ended> {
     const { provider, model, responseModel, usage, costUsd } = call;
-    const { text, toolCalls, finishReason, firstTokenMs = this.#firstTokenMs } = reply;
+    const { text, toolCalls, finishReason } = reply;
+    const firstTokenMs = Number.isFinite(reply.firstTokenMs) ? reply.firstTokenMs : this.#firstTokenMs;
     const given: Ended = { text: text ?? "", toolCalls: toolCalls ?? nothing, finishReason, usage, changed: false };
     const replied = end.status === "ok" || end.status === "answered";
     const plan = replied || end.status === "error" ? this.#endPlan : new Plan(this.#endPlan.observers);

@@ -22,7 +22,8 @@ export class ObserverQueue {
   #state: "idle" | "due" | "busy" = "idle";
   #gap: { first: Delivery; dropped: number } | undefined;
   #timer: NodeJS.Timeout | undefined;
-  #flushes: { lostMs: number; done(): void }[] = [];
+  /** Each waits for the records that were there when it began, so that steady traffic cannot hold it for ever. */
+  #flushes: { left: number; lostMs: number; done(): void }[] = [];
 
   /** `active` holds the queue while it has work, so that a flush finds it even after its hook is removed. */
   constructor(
@@ -49,7 +50,8 @@ export class ObserverQueue {
   flush(): Promise<void> {
     if (this.#state === "idle") return Promise.resolve();
     this.#timer?.ref();
-    return new Promise((done) => this.#flushes.push({ lostMs: 0, done }));
+    const left = this.#waiting.length - this.#next + Number(this.#state === "busy");
+    return new Promise((done) => this.#flushes.push({ left, lostMs: 0, done }));
   }
 
   /** Drops what is still waiting, and reports it. */
@@ -72,6 +74,7 @@ export class ObserverQueue {
         delivery.fail(error);
       }
       if (this.#waiting.length - this.#next <= this.hook.maxQueue >> 1) this.#reportGap();
+      if (this.#flushes.length > 0) this.#advanceFlushes();
     }
     this.#state = "idle";
     this.active.delete(this);
@@ -92,7 +95,7 @@ export class ObserverQueue {
         const error = new HookplaneError("timeout", `Observer "${name}" took over ${timeoutMs} ms.`, { hook: name });
         abort(error);
         reject(error);
-        this.#losePatience();
+        for (const flush of this.#flushes) flush.lostMs += timeoutMs;
       }, timeoutMs);
       // A stuck observer must not keep the process alive, unless someone is waiting for it.
       this.#timer = this.#flushes.length > 0 ? timer : timer.unref();
@@ -102,10 +105,12 @@ export class ObserverQueue {
     });
   }
 
-  #losePatience(): void {
-    for (const flush of this.#flushes) flush.lostMs += this.hook.timeoutMs;
-    for (const flush of this.#flushes) if (flush.lostMs >= patienceMs) setImmediate(flush.done);
-    this.#flushes = this.#flushes.filter((flush) => flush.lostMs < patienceMs);
+  #advanceFlushes(): void {
+    this.#flushes = this.#flushes.filter((flush) => {
+      const waits = --flush.left > 0 && flush.lostMs < patienceMs;
+      if (!waits) flush.done();
+      return waits;
+    });
   }
 
   #drop(first: Delivery, count: number): void {

@@ -66,7 +66,18 @@ export function checkOptions(caller: "createHooks" | "openHooks", options: objec
   }
 }
 
-export const noTags: Tags = Object.freeze({});
+/** A misspelt session would be a new one each time, in which no limit is ever reached. */
+export function checkCall(usage: string, options: unknown, known: readonly string[], fn: unknown): void {
+  if (typeof options !== "object" || options === null || typeof fn !== "function") {
+    throw new HookplaneError("invalid_option", `Call it as ${usage}.`);
+  }
+  const stray = Object.keys(options).find((key) => !known.includes(key));
+  if (stray !== undefined) {
+    throw new HookplaneError("invalid_option", `${usage} has no option "${stray}". It takes ${known.join(", ")}.`);
+  }
+}
+
+const noTags: Tags = Object.freeze({});
 
 /** A tag without a value is left out, so that it fails as missing instead of sharing a total called "undefined". */
 export function mergeTags(base: Tags | undefined, more: RunOptions["tags"]): Tags {

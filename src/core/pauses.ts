@@ -7,10 +7,15 @@ import type { Sheet } from "./sheet.js";
 
 /** Leaves what a later run needs in order to go on with this one, also in another process. */
 export function rememberPause(to: Postings, state: RunState, resumeKeys: readonly string[]): void {
-  const { engine, runId, sessionId, ledger } = state;
+  const { engine, runId, sessionId } = state;
   const identity = JSON.stringify({ runId, sessionId, tags: toJson(state.tags, engine.settings.key) });
-  engine.sheets.get("paused run", ledger.run.scope, ledger.run);
+  keepCounts(state);
   for (const key of [runId, ...resumeKeys]) to.set(engine.sheets.get("paused", pausedScope(key)).cell("run"), identity);
+}
+
+/** Without a store, a run's counts end with it, unless something may yet go on from them. */
+export function keepCounts({ engine, ledger }: RunState): void {
+  if (!engine.writer) engine.sheets.get("paused run", ledger.run.scope, ledger.run);
 }
 
 /** The paused run that has this id or resume key. */

@@ -7,7 +7,7 @@ import type { Hook } from "./registry.js";
 import { type Vote, valuesOf } from "./round.js";
 import type { RunState } from "./run-state.js";
 import { noticeAbout } from "./spill.js";
-import { resolve, type Step } from "./step.js";
+import type { Step } from "./step.js";
 import { toOriginal, toRecord } from "./to-record.js";
 import type { Verdict } from "./verdict.js";
 
@@ -29,7 +29,7 @@ export function recordOf(step: Step, verdict: Verdict): EventRecord {
   let originals: Record<string, Original> | undefined;
   for (const field of eventMap[type].rewrite) {
     if (!withheld && !(round?.changes && field in round.changes)) continue;
-    originals = { ...originals, [field]: toOriginal(resolve(step.draft[field]), settings) };
+    originals = { ...originals, [field]: toOriginal(valuesOf(step)[field], settings) };
     if (withheld) values[field] = emptied[field];
   }
   if (withheld) Object.assign(values, { status: "withheld", error: undefined });

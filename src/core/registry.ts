@@ -12,6 +12,8 @@ export interface Hook extends HookSpec {
 /** The hooks of one policy, one `Hooks` or one fork. The list is replaced, never changed in place. */
 export interface Layer {
   hooks: readonly Hook[];
+  /** Shared by the versions of one policy, of which a run has only one. */
+  family?: object;
 }
 
 /** The hooks that apply to one event, in order. */
@@ -70,7 +72,8 @@ export class View {
 
   /** The hooks of both views, each once. */
   with(other: View): View {
-    const extra = other.layers.filter((layer) => !this.layers.includes(layer));
+    const has = (layer: Layer) => this.layers.some((mine) => (mine.family ?? mine) === (layer.family ?? layer));
+    const extra = other.layers.filter((layer) => !has(layer));
     return extra.length === 0 ? this : new View([...this.layers, ...extra]);
   }
 

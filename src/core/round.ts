@@ -87,7 +87,13 @@ export class Round {
 
 export function valuesOf({ draft }: Step): Record<string, unknown> {
   const values: Record<string, unknown> = {};
-  for (const name in draft) values[name] = resolve(draft[name]);
+  for (const name in draft) {
+    try {
+      values[name] = resolve(draft[name]);
+    } catch {
+      // A payload that an adapter cannot convert is missing from the record, and must not end the run.
+    }
+  }
   return values;
 }
 

@@ -161,8 +161,14 @@ export class RootRun extends BaseRun {
       await this.judge(step, ignore);
     }
     state.ledger.release();
-    state.onFailure = undefined;
+    state.over = true;
+    state.engine.recordedRuns.delete(this);
     if (writer && !writer.down) await writer.flush().catch(ignore);
+  }
+
+  abort(reason: unknown): Promise<void> {
+    if (!this.ended) this.halt(reason);
+    return this.end({ status: "aborted", error: reason });
   }
 
   protected endWith(): void {}

@@ -4,6 +4,7 @@ import type { EventType, Tags } from "./events.js";
 import { Ledger } from "./ledger.js";
 import type { PriceList } from "./prices.js";
 import type { Hook, Plan } from "./registry.js";
+import type { Sheet } from "./sheet.js";
 
 export interface RunIdentity {
   runId: string;
@@ -21,6 +22,10 @@ export class RunState {
   failure: HookplaneError | undefined;
   /** A stop guard ran out of blocks and let the run finish, which is no plain success. */
   unmet = false;
+  /** Its `run_end` has been made. */
+  over = false;
+  /** A handler started it, and may be holding a lock that it must not wait for. */
+  inHandler = false;
   /** Called when `failure` is set. */
   onFailure: ((error: HookplaneError) => void) | undefined;
 
@@ -30,10 +35,12 @@ export class RunState {
     readonly prices: PriceList,
     /** The hash of the policy that the run started under. */
     readonly policy?: string,
+    /** Count as part of this earlier run. */
+    countsAs?: { runId: string; sheet: Sheet },
   ) {
     this.runId = runId;
     this.sessionId = sessionId;
-    this.ledger = new Ledger(engine.sheets, engine.settings.key, sessionId, runId);
+    this.ledger = new Ledger(engine.sheets, engine.settings.key, sessionId, countsAs?.runId ?? runId, countsAs?.sheet);
     this.ledger.tags = tags;
   }
 

@@ -1,6 +1,7 @@
 import type { HandoffOutcome, RawReply, Run, ToolOutcome } from "./api.js";
 import { HookplaneError } from "./errors.js";
 import type { MaybePromise, ModelRequest } from "./events.js";
+import { maskText } from "./mask.js";
 import type { Frame } from "./span.js";
 import type { AgentParent, AgentSpan, RunSpan, ToolSpan } from "./span-api.js";
 
@@ -93,14 +94,14 @@ class Loop {
 
   /** A loop that never asks the stop gate does not get past it. */
   async finish(output: unknown): Promise<void> {
-    const { run } = this.parent;
-    if (run.failure) throw run.failure;
+    const run = this.parent.run as Frame;
+    if (run.stopped) throw run.stopped.reason;
     const accepted = this.#accepted;
     await this.#ready();
     const again = !accepted && this.span.gated ? await this.span.stop({ output }) : undefined;
     if (!again) return;
     const message = `The run returned before its stop gate accepted it: ${again.message} Call run.stop() in the loop to go on.`;
-    throw (run as Frame).state.fail(new HookplaneError("blocked", message));
+    throw run.state.fail(new HookplaneError("blocked", maskText(message)));
   }
 
   async #llm(given: Parameters<Run["llm"]>[0], callModel: (request: ModelRequest) => MaybePromise<RawReply>) {

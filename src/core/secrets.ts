@@ -20,7 +20,15 @@ const shapes: readonly (readonly [kind: string, pattern: RegExp])[] = [
   ["token", /hooks\.slack\.com\/services\/[\w/]{20,}/],
   ["jwt", /eyJ(?<!(?<!\\)[\w-]eyJ)[\w-]{8,}\.[\w-]{2,}\.[\w-]*/],
 ];
-const byShape = new RegExp(shapes.map(([, pattern]) => `(${pattern.source})`).join("|"), "g");
+const byShape = anyOf(
+  shapes.map(([, pattern]) => `(${pattern.source})`),
+  "g",
+);
+
+/** V8 keeps a stack entry for each character of `x{8,}`, and overflows on megabytes. It keeps none for `x{8}x*`. */
+function anyOf(patterns: readonly string[], flags: string): RegExp {
+  return new RegExp(patterns.join("|").replace(/(\[(?:\\.|[^\\\]])*\]|\\w)\{(\d+),\}/g, "$1{$2}$1*"), flags);
+}
 
 const secretName =
   "(?:api|access|secret|private|auth|account|signing|encryption|master|license|subscription)[_-]?key" +
@@ -28,15 +36,15 @@ const secretName =
 const quote = String.raw`\\{0,3}["']`;
 
 /** Secrets known by what stands before them. The value is the last group of each alternative. */
-const byContext = new RegExp(
+const byContext = anyOf(
   [
     String.raw`\[secret:[a-z-]{1,20}(?::[0-9a-f]{1,32})?\]`,
     String.raw`://[^\s:/@"']{0,256}:(?<url>[^\s/?#"']{1,256})(?=@)`,
     String.raw`(?<scheme>bearer|authorization(?:${quote})?[:=] ?(?:${quote})?(?:bearer|basic|token)) +(?<header>[\w.~+/=-]{6,})`,
     `(?<name>${secretName}|_key|_pass|_pwd|[?&](?:key|sig|signature))(?:${quote})?(?<sign> {0,3}[=:] {0,3})` +
-      String.raw`(?:${quote}(?<quoted>[^"'\\\n]{4,4096})|(?<bare>[^\s"'\x60\\,;&|<>(){}[\]]{4,}))`,
+      String.raw`(?:${quote}(?<quoted>(?<=")[^"\\\n]{4,4096}|[^'\\\n]{4,4096})|(?<bare>[^\s"'\x60\\,;&|<>(){}[\]]{4,}))`,
     String.raw`--(?:password|token|api-key|secret) +["']?(?<flag>[\w.~+/=!@#%^*-]{6,})`,
-  ].join("|"),
+  ],
   "gi",
 );
 
@@ -64,19 +72,35 @@ export function findSecrets(text: string): Secret[] {
   return merged;
 }
 
-/** A key that was cut short has no last line, and is a secret all the same. */
-const keyBody = /[\w+/=\s\\:,.]*(?:-(?!-)[\w+/=\s\\:,.]*){0,8}(?:-----END [A-Z0-9 ]{1,50}-----)?/y;
+const keyGap = String.raw`(?:\s|\\{1,2}[nr]){0,40}`;
+const keyPiece = new RegExp(
+  `${keyGap}(?:(?<end>-----END [A-Z0-9 ]{1,50}-----)|(?:Proc-Type|DEK-Info|Version): [\\w,.-]{1,80}|(?<text>[A-Za-z0-9+/=]+))`,
+  "y",
+);
+
+/**
+ * Where a private key's body ends. One that was cut short has no last line, and is a secret all
+ * the same, but words after a bare first line are not: they may be a command that a person must see.
+ */
+function endOfKey(text: string, from: number): number {
+  let end = from;
+  let short = 0;
+  keyPiece.lastIndex = from;
+  for (let piece = keyPiece.exec(text); piece; piece = keyPiece.exec(text)) {
+    if (piece.groups?.end) return keyPiece.lastIndex;
+    const word = piece.groups?.text ?? "";
+    if (word === "" || word.length >= 16) [end, short] = [keyPiece.lastIndex, 0];
+    else if (++short > (piece[0].startsWith(" ") ? 1 : 3)) break;
+  }
+  return end;
+}
 
 function findByShape(text: string): Secret[] {
   const found: Secret[] = [];
   byShape.lastIndex = 0;
   for (let match = byShape.exec(text); match; match = byShape.exec(text)) {
     const kind = shapes[match.findIndex((group, at) => at > 0 && group !== undefined) - 1]?.[0] ?? "token";
-    if (kind === "private-key") {
-      keyBody.lastIndex = byShape.lastIndex;
-      keyBody.test(text);
-      byShape.lastIndex = keyBody.lastIndex;
-    }
+    if (kind === "private-key") byShape.lastIndex = endOfKey(text, byShape.lastIndex);
     found.push({ start: match.index, end: byShape.lastIndex, kind });
   }
   return found;
@@ -108,6 +132,8 @@ function isCredible(
   after?: string,
 ): boolean {
   if (/^(?:\$[{(A-Z_]|\{\{|<|\[secret:|\*+$|process\.env|os\.environ)/.test(value)) return false;
+  // A substitution is a command, which whoever approves it must see.
+  if (/\$\(|`/.test(value)) return false;
   if (groups.url !== undefined) return true;
   const random = value.length >= 8 && !value.includes(" ") && (/\d/.test(value) || value.length >= 32);
   if (groups.header !== undefined) return random || value.length >= 16 || groups.scheme?.length !== "bearer".length;

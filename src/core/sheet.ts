@@ -52,8 +52,8 @@ export class Sheet {
   lastOrder = 0;
   readonly cells = new Map<string, Cell>();
   readonly tools = new Map<string, ToolRows>();
-  readonly calls = this.cell("calls");
-  readonly oks = this.cell("oks");
+  /** Changes whenever a tool is called for the first time. */
+  readonly firstCalls = this.cell("firstCalls");
   #lock: Lock | undefined;
   #callsByKey: Map<string, CallRow> | undefined;
 

@@ -3,6 +3,9 @@ import { maxDepth } from "./limits.js";
 
 type Seen = Map<object, unknown>;
 
+/** The instance that each copy of one was made from. A tool needs that: a copy lacks its private fields. */
+const instances = new WeakMap<object, object>();
+
 /** A frozen deep copy for hooks to read, so that nothing they do to it changes what runs. */
 export function snapshot<T>(value: T): T {
   return isObject(value) ? (copy(value, true, 0) as T) : value;
@@ -32,10 +35,11 @@ function copy(source: object, frozen: boolean, depth: number, known?: Seen): unk
   const prototype: unknown = Object.getPrototypeOf(source);
   const plain = prototype === Object.prototype || prototype === null || Array.isArray(source);
   if (!plain) {
-    const special = copyBuiltIn(source, frozen, depth, known);
-    if (special) return special;
-    // A tool needs the instance itself: a copy would lack its private fields.
-    if (!frozen || Object.keys(source).length === 0) return source;
+    const builtIn = copyBuiltIn(source, frozen, depth, known);
+    if (builtIn) return builtIn;
+    if (!frozen || instances.has(source)) return frozen ? source : (instances.get(source) ?? source);
+    // Its value is likely in private fields, which a copy could not show.
+    if ("toJSON" in source || source instanceof Error || Object.keys(source).length === 0) return source;
   }
   const target = (Array.isArray(source) ? source.slice() : shallowCopy(source)) as Record<string, unknown>;
   // Most arguments are flat, and need no map of what has been seen.
@@ -46,28 +50,44 @@ function copy(source: object, frozen: boolean, depth: number, known?: Seen): unk
     seen ??= new Map().set(source, target);
     target[key] = copy(value, frozen, depth + 1, seen);
   }
-  if (!plain) Object.setPrototypeOf(target, prototype as object);
+  if (!plain) instances.set(Object.setPrototypeOf(target, prototype as object), source);
   return frozen ? Object.freeze(target) : target;
 }
 
-function copyBuiltIn(source: object, frozen: boolean, depth: number, known: Seen = new Map()): unknown {
+function copyBuiltIn(source: object, frozen: boolean, depth: number, known: Seen = new Map()): object | undefined {
   const inner = (value: unknown) => (isObject(value) ? copy(value, frozen, depth + 1, known) : value);
-  if (source instanceof Date) return new Date(source);
-  if (source instanceof URL) return new URL(source);
-  if (source instanceof Error) return source;
+  const done = (made: object) => (frozen ? lock(made) : made);
+  if (source instanceof Date) return done(new Date(source.getTime()));
+  if (source instanceof URL) return done(new URL(source));
+  if (source instanceof URLSearchParams) return done(new URLSearchParams(source));
   if (Buffer.isBuffer(source)) return Buffer.from(source);
   if (source instanceof ArrayBuffer || ArrayBuffer.isView(source)) return structuredClone(source);
   if (source instanceof Set) {
     const set = new Set();
     known.set(source, set);
     for (const value of source) set.add(inner(value));
-    return set;
+    return done(set);
   }
   if (source instanceof Map) {
     const map = new Map();
     known.set(source, map);
     for (const [key, value] of source) map.set(key, inner(value));
-    return map;
+    return done(map);
   }
   return undefined;
+}
+
+/** Freezing does not reach a built-in's contents, so whatever would change them is made to throw. */
+function lock(builtIn: object): object {
+  if (builtIn instanceof URL) lock(builtIn.searchParams);
+  for (const [name, { get, set }] of Object.entries(Object.getOwnPropertyDescriptors(Object.getPrototypeOf(builtIn)))) {
+    if (set) Object.defineProperty(builtIn, name, { get, set: readOnly });
+    else if (/^(?:set|add|append|delete|clear|sort)/.test(name))
+      Object.defineProperty(builtIn, name, { value: readOnly });
+  }
+  return builtIn;
+}
+
+function readOnly(): never {
+  throw new TypeError("An event is read-only. Make a copy, and return it with rewrite().");
 }

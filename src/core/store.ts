@@ -113,6 +113,8 @@ export interface RecordFilter {
 export interface Store extends ApprovalTable {
   /** `HOOKPLANE_AUDIT_KEY`, else the random key that was made with the store. */
   readonly fingerprintKey: string;
+  /** Runs that this process starts outlive it, so closing must leave them open. */
+  readonly detached?: boolean;
   /**
    * Applies the commits in order, in one durable transaction. Each sees those before it, and
    * one that conflicts does not stop the rest.

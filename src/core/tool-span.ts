@@ -16,7 +16,7 @@ type ToolEnding = Parameters<ToolSpan["end"]>[0];
 type Ended = ToolOutcome & { changed: boolean };
 
 export interface ToolOptions extends StartOptions {
-  /** Carries out an approved call. Its arguments are final, so only the guards run. */
+  /** Carries out an approved call. Its arguments are final, so its transforms only write state. */
   grant?: ApprovalRequest;
   hosted?: true;
 }
@@ -61,7 +61,6 @@ export class ToolCallSpan extends BaseSpan implements ToolSpan {
     }
     let plan = view.plan("tool_start", this.agent, this.#tool);
     if (options?.hosted) plan = new Plan(plan.observers);
-    if (options?.grant) plan = new Plan([...plan.guards, ...plan.observers]);
     // Spelt out, since this is the hottest path and a spread costs more than ten guards.
     const draft = {
       type: "tool_start" as const,

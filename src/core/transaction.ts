@@ -13,6 +13,8 @@ interface Write {
 /** What one round of hooks read and wants to write. Nothing is written until the decision is final. */
 export class Transaction {
   #reads = new Map<Cell, string | null>();
+  /** The cells that a hook outside shadow has read. */
+  #live = new Set<Cell>();
   #writes: Write[] = [];
   /** The first hook that used state and fails closed. Without one, an outage stops nothing. */
   needy: Hook | undefined;
@@ -44,6 +46,7 @@ export class Transaction {
 
   depend(hook: Hook, cell: Cell): void {
     if (!this.#reads.has(cell)) this.#reads.set(cell, cell.text);
+    if (!hook.shadow) this.#live.add(cell);
     this.#need(hook);
   }
 
@@ -59,6 +62,11 @@ export class Transaction {
     this.#need(hook);
   }
 
+  /** Stops checking what only shadow hooks read, which must never hold an action up for long. */
+  forgetShadowReads(): void {
+    this.#reads = new Map([...this.#reads].filter(([cell]) => this.#live.has(cell)));
+  }
+
   /** A hook that failed decided nothing, so nothing that it wrote counts. */
   discard(hook: Hook): void {
     this.#writes = this.#writes.filter((write) => write.hook !== hook);
@@ -71,6 +79,7 @@ export class Transaction {
   copy(): Transaction {
     const copy = new Transaction(this.session);
     copy.#reads = new Map(this.#reads);
+    copy.#live = new Set(this.#live);
     copy.#writes = [...this.#writes];
     copy.needy = this.needy;
     return copy;

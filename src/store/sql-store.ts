@@ -23,6 +23,7 @@ interface Settings {
 
 /** The store's logic, the same over both databases. What a hook call never needs is loaded on first use. */
 export class SqlStore implements RecordStore {
+  readonly detached: boolean;
   readonly #database: Database;
   readonly #settings: Settings;
   readonly #presence: Presence | undefined;
@@ -32,6 +33,7 @@ export class SqlStore implements RecordStore {
   constructor(database: Database, settings: Settings) {
     this.#database = database;
     this.#settings = settings;
+    this.detached = settings.detached;
     if (!settings.detached) this.#presence = new Presence((work) => this.#run("write", work));
   }
 

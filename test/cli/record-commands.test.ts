@@ -127,6 +127,7 @@ it("reloads the policy for new runs only, keeps the last good one, and stores it
   const during = await hooks.run({}, async (run) => {
     writeFileSync(policy, denying("b"));
     await hooks.reload();
+    expect((await callTool(hooks, "b")).status, "a nested agent keeps its run's policy").toBe("ok");
     return (await run.tool({ tool: "a" }, () => 1)).status;
   });
   writeFileSync(policy, "hooks: [");

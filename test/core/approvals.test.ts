@@ -164,3 +164,45 @@ it("leaves a waiting call pending when the hooks are closed", async () => {
   await hooks.close();
   expect(await call).toMatchObject({ status: "pending", ran: [] });
 });
+
+it("tells arguments apart by what they hide, or refuses to ask", async () => {
+  class Money {
+    #cents: number;
+    currency = "USD";
+    constructor(cents: number) {
+      this.#cents = cents;
+    }
+    toJSON() {
+      return this.#cents;
+    }
+  }
+  const hooks = asking(watched({ askTimeoutMs: 0, onAsk() {} }).hooks);
+  const pay = (amount: unknown) => callTool(hooks, "pay", { amount }, "s");
+  for (const make of [(n: number) => new Money(n), (n: number) => new URLSearchParams({ n: `${n}` })]) {
+    await hooks.approvals.approve((await pay(make(5))).approvalId!);
+    expect([(await pay(make(9000))).status, (await pay(make(5))).status]).toEqual(["pending", "ok"]);
+  }
+  expect((await pay(new Blob(["5"]))).status).toBe("denied");
+});
+
+it.each([
+  ["in memory", async () => createHooks({ askTimeoutMs: 0, onAsk() {} })],
+  ["with a store", () => stored({ askTimeoutMs: 0 })],
+])("keeps executed calls within limits on state and on the run's counts, %s", async (_, open) => {
+  for (const used of [(ctx: any) => ctx.state.get("sum") - 1, (ctx: any) => ctx.run.count()]) {
+    const hooks = asking(await open());
+    hooks.transform("tool_start", { name: "sum" }, (_, { state }) =>
+      state.set("sum", (state.get<number>("sum") ?? 0) + 1),
+    );
+    hooks.guard("tool_start", { name: "cap" }, (_, ctx) => (used(ctx) >= 2 ? deny("cap") : undefined));
+    const calls = await hooks.run({}, (run) =>
+      Promise.all([1, 2, 3, 4].map((n) => run.tool({ tool: "t", args: { n } }, () => 0))),
+    );
+    let ran = 0;
+    for (const { approvalId } of calls) {
+      await hooks.approvals.approve(approvalId!);
+      await hooks.approvals.execute(approvalId!, () => ran++);
+    }
+    expect(ran).toBe(2);
+  }
+});

@@ -124,11 +124,20 @@ describe("events are read-only", () => {
     hooks.guard<any>("tool_start", { name: "meddler" }, (e) => {
       Reflect.set(e.args.order, "amount", 1);
       Reflect.set(e, "args", {});
-      e.args.when.setTime(0);
+      expect(() => e.args.when.setTime(0)).toThrow("read-only");
+      expect(() => Object.assign(e.args.url, { hostname: "b.example" })).toThrow("read-only");
+      expect(() => e.args.url.searchParams.set("a", "2")).toThrow("read-only");
+      expect(() => e.args.seen.clear()).toThrow("read-only");
     });
     hooks.guard<any>("tool_start", { name: "reader" }, (e) => void seen.push(e.args.order.amount));
-    const args = { order: { amount: 500 }, when: new Date(5) };
-    expect((await callTool(hooks, "t", args)).ran).toEqual([{ order: { amount: 500 }, when: new Date(5) }]);
+    const make = () => ({
+      order: { amount: 500 },
+      when: new Date(5),
+      url: new URL("https://a.example"),
+      seen: new Set([1]),
+    });
+    const args = make();
+    expect((await callTool(hooks, "t", args)).ran).toEqual([make()]);
     expect(seen).toEqual([500]);
     expect(Object.isFrozen(args)).toBe(false);
   });
@@ -141,6 +150,15 @@ describe("events are read-only", () => {
       args.amount = 999;
     });
     expect((await callTool(hooks, "t", args)).ran).toEqual([{ amount: 1 }]);
+  });
+
+  it("gives the tool its own instances after a rewrite", async () => {
+    const hooks = createHooks();
+    hooks.transform("tool_start", { name: "t" }, (e) => rewrite({ args: { ...e.args, dryRun: true } }));
+    const client = new (class Client {
+      region = "eu";
+    })();
+    expect((await callTool(hooks, "t", { client })).ran[0].client).toBe(client);
   });
 
   it("does not touch a payload that nothing reads", async () => {
@@ -194,4 +212,11 @@ it("refuses a misspelt option, a store for createHooks, and a plugin that regist
   expect(() => createHooks({ onask() {} } as any)).toThrow('Did you mean "onAsk"?');
   expect(() => createHooks({ store: "x.db" } as any)).toThrow("Use await openHooks()");
   expect(() => createHooks().use(async () => {})).toThrow("returned a promise");
+});
+
+it("refuses a misspelt session, which would start afresh each time", async () => {
+  const hooks: any = createHooks();
+  expect(() => hooks.session({ sessionId: "s" }, () => {})).toThrow("It takes id, tags");
+  expect(() => hooks.session("s", () => {})).toThrow("Call it as");
+  await expect(hooks.run({ session: "s" }, () => {})).rejects.toThrow("sessionId");
 });

@@ -1,6 +1,6 @@
 import { createHooks, deny } from "hookplane";
 import { expect, it } from "vitest";
-import { callTool, collect, never, sleep, stored, watch, watched } from "../support/engine.js";
+import { callTool, collect, never, newStorePath, sleep, stored, watch, watched } from "../support/engine.js";
 import { root, runProcess } from "../support/environment.js";
 
 it("lets a throwing observer harm neither the run nor the next observer, and records it", async () => {
@@ -91,4 +91,29 @@ it("keeps the process alive for a pending decision, and not for a stuck observer
     hooks.run({}, (run) => run.tool({ tool: "t" }, () => 1)).then((call) => console.log(call.status));`;
   const done = await runProcess(process.execPath, ["--input-type=module", "-e", script], { cwd: root });
   expect(done).toEqual({ code: 0, stdout: "denied\n", stderr: "" });
+});
+
+it("flushes what has happened so far, however much comes after", async () => {
+  const hooks = createHooks();
+  let seen = 0;
+  hooks.observe("run_end", { name: "feeds-itself" }, () =>
+    sleep(1).then(() => hooks.run({}, () => seen++).catch(() => {})),
+  );
+  await hooks.run({}, () => {});
+  await hooks.flush();
+  await hooks.close();
+  expect(seen).toBeLessThan(5);
+});
+
+it("ends the runs in flight when it closes, and runs nothing unrecorded", async () => {
+  const store = newStorePath();
+  const hooks = await stored({ store });
+  await hooks.fork().close();
+  const run = hooks.run({}, async (run) => {
+    await run.tool({ tool: "first" }, () => hooks.close());
+    await run.tool({ tool: "second" }, () => expect.unreachable());
+  });
+  await expect(run).rejects.toMatchObject({ code: "closed" });
+  const ends = (await collect((await stored({ store })).records())).filter((record) => record.status);
+  expect(ends.map((end) => end.status)).toEqual(["aborted", "aborted", "aborted"]);
 });

@@ -3,6 +3,7 @@ import { dirname, join } from "node:path";
 import fc from "fast-check";
 import { ask, deny, findSecrets, rewrite } from "hookplane";
 import { describe, expect, it } from "vitest";
+import { toJson } from "../../src/core/json.js";
 import { maskText } from "../../src/core/mask.js";
 import { callTool, collect, newStorePath, stored, watch, watched } from "../support/engine.js";
 import { cli } from "../support/environment.js";
@@ -23,6 +24,7 @@ describe("secrets", () => {
     ["postgres://app:", "p@ss", "@db/app"],
     ['{\\"api_key\\":\\"', filler, '\\"}'],
     ["https://x.example/?a=1&access_token=", filler, "&b=2"],
+    ['password="', "it's (so) hushed", '" next'],
     ["mysql --password=", "hunter", " db"],
     ["", `-----BEGIN RSA ${"PRIVATE"} KEY-----\n${filler}\n-----END RSA PRIVATE KEY-----`, "\nnext"],
     ["", `-----BEGIN ${"PRIVATE"} KEY-----\n${filler}`, ""],
@@ -53,6 +55,32 @@ describe("secrets", () => {
       const text = piece.repeat(2_000_000 / piece.length);
       expect(findSecrets(text).every(({ start, end }) => start < end && end <= text.length)).toBe(true);
     },
+  );
+
+  it.each(["eyJ", "sk-", "ghp_", "token=", "Bearer ", "-----BEGIN PRIVATE KEY-----\n"])(
+    "takes 15 MB after %s",
+    (start) => {
+      expect(findSecrets(start + "a1".repeat(7_500_000))).toHaveLength(start === "eyJ" ? 0 : 1);
+    },
+  );
+
+  it("masks what a structure's names give away", () => {
+    const s = "open sesame";
+    const shapes = [
+      { password: 48151623 },
+      { "set-cookie": [s] },
+      [["X-Api-Key", s]],
+      { name: "API_KEY", value: s },
+      ["--password", s],
+    ];
+    expect(JSON.stringify(toJson(shapes, "key"))).not.toMatch(/sesame|48151623/);
+    const innocent = { required: ["password", "email"], maxToken: 12345, name: "city", value: "Oslo" };
+    expect(toJson(innocent, "key")).toEqual(innocent);
+  });
+
+  it.each(["# -----BEGIN PRIVATE KEY-----\ntouch /tmp/marker", 'PASSWORD="x $(touch /tmp/marker)"'])(
+    "hides no command from an approver in %j",
+    (command) => expect(maskText(command)).toContain("touch /tmp/marker"),
   );
 
   it.each(["default", "originals", "metadata"] as const)("appear nowhere under capture %s", async (capture) => {
@@ -142,4 +170,10 @@ it("fails closed for a guard that reads arguments over 200 levels deep, and name
   hooks.guard("tool_start", { name: "reads" }, (e) => void e.args);
   expect((await callTool(hooks, "t", deep)).status).toBe("denied");
   expect(failures[0]?.error.message).toContain("200 levels");
+});
+
+it("writes each object of a densely cyclic result once", () => {
+  const nodes: any[] = Array.from({ length: 30 }, (_, id) => ({ id }));
+  for (const node of nodes) node.others = [...nodes];
+  expect(JSON.stringify(toJson(nodes[0])).match(/"id"/g)).toHaveLength(30);
 });

@@ -235,3 +235,36 @@ it("forgets the least recently used session, but never one that is running", asy
   expect([await count("busy"), await count("a")]).toEqual([1, 0]);
   await busy;
 });
+
+it("is not held up by other tools' calls, nor by what a shadow hook reads", async () => {
+  const { hooks } = watched();
+  const rounds = { live: 0, shadow: 0 };
+  const reading = (name: "live" | "shadow", tool?: string) => async (_: unknown, ctx: any) => {
+    rounds[name]++;
+    ctx.session.count(tool);
+    await callTool(hooks, "search", {}, "s");
+  };
+  await callTool(hooks, "search", {}, "s");
+  hooks.guard("tool_start", { name: "live", tool: "refund" }, reading("live", "refund*"));
+  hooks.guard("tool_start", { name: "shadow", tool: "mail", shadow: true }, reading("shadow"));
+  expect([(await callTool(hooks, "refund", {}, "s")).status, (await callTool(hooks, "mail", {}, "s")).status]).toEqual([
+    "ok",
+    "ok",
+  ]);
+  expect(rounds).toEqual({ live: 1, shadow: 4 });
+});
+
+it("lets a judge's own run use the totals that its caller is contending for", async () => {
+  const { hooks } = watched();
+  const tags = { tenant: "a" };
+  hooks.guard(
+    "tool_start",
+    { name: "cap" },
+    async (e, ctx) => void (await ctx.totals({ tag: "tenant" })).count(e.tool),
+  );
+  hooks.guard("tool_start", { name: "judge", tool: "work" }, async () => {
+    await hooks.session({ tags }, () => callTool(hooks, "judge"));
+  });
+  const calls = await hooks.session({ tags }, () => Promise.all([1, 2, 3].map(() => callTool(hooks, "work"))));
+  expect(calls.map((call) => call.status)).toEqual(["ok", "ok", "ok"]);
+});
