@@ -81,7 +81,7 @@ function Days({ rows, since }: { rows: ReportRow[]; since: number | undefined })
   const line = (label: string, colour: string, read: (row?: ReportRow) => number | undefined) => ({
     label,
     colour,
-    values: days.map((day) => read(byDay.get(day))),
+    values: days.map((day) => read(byDay.get(day)) ?? null),
   });
   const cost = [line("Cost", "model", (row) => row?.costUsd)];
   const latency = [

@@ -29,6 +29,7 @@ export function Waterfall({ spans, selected, select }: Props) {
   const rows = useMemo(() => rowsOf(spans, folded), [spans, folded]);
   const scale = useMemo(() => scaleOf(spans), [spans]);
   const at = selected ? rows.indexOf(selected) : -1;
+  const marks = scale.length > 0 ? ["0", formatMs(scale.length / 2), formatMs(scale.length)] : [];
   const first = Math.max(0, top - spare);
   const shown = rows.slice(first, top + Math.ceil(screen.height / rowHeight) + spare);
 
@@ -54,9 +55,9 @@ export function Waterfall({ spans, selected, select }: Props) {
       <div class="ruler" aria-hidden="true">
         <span>Step</span>
         <span class="track">
-          <span>0</span>
-          <span>{formatMs(scale.length / 2)}</span>
-          <span>{formatMs(scale.length)}</span>
+          {marks.map((mark) => (
+            <span key={mark}>{mark}</span>
+          ))}
         </span>
         <span class="number">Duration</span>
       </div>

@@ -7,7 +7,8 @@ export interface DayChartProps {
   kind: "bars" | "lines";
   /** The start of each UTC day, in milliseconds. */
   days: number[];
-  series: { label: string; colour: string; values: (number | undefined)[] }[];
+  /** A day without a value is null, and a line breaks there. */
+  series: { label: string; colour: string; values: (number | null)[] }[];
   format(value: number): string;
 }
 
