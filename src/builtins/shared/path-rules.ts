@@ -6,6 +6,14 @@ import { expandHome, isWithin, Links, type Workspace } from "./paths.js";
 /** Some file systems ignore case, so the rules do. */
 const globbing = { dot: true, nocase: true, nonegate: true, flags: "is" };
 
+/** Most rules are a name or an extension, and a hook's process would spend longer compiling them than judging. */
+function atAnyDepth(glob: string): Pick<RegExp, "test"> {
+  const [, star, name] = /^(\*?)([\w.-]*\w(?:\/[\w.-]*\w)*)$/.exec(glob) ?? [];
+  if (name === undefined) return picomatch.makeRe(`**/${glob}{,/**}`, globbing);
+  const wanted = `${star ? "" : "/"}${name.toLowerCase()}/`;
+  return { test: (path) => `/${path.toLowerCase()}/`.includes(wanted) };
+}
+
 /**
  * Globs over absolute paths. As in `.gitignore`, one without a slash matches at any depth, and one that
  * matches a folder matches all that is in it.
@@ -14,7 +22,7 @@ export class PathRules {
   /** A path for each rule, which stands for it when a folder or a glob may take it along. */
   readonly samples: string[] = [];
   readonly #roots: readonly string[];
-  readonly #anywhere: RegExp[] = [];
+  readonly #anywhere: Pick<RegExp, "test">[] = [];
   readonly #anchored: { base: string; rest: RegExp | undefined }[] = [];
 
   /** `files` are absolute, and not globs. */
@@ -25,7 +33,7 @@ export class PathRules {
       const bare = expandHome(glob).replace(/(?<=.)\/(\*\*)?$/, "");
       const loose = bare.replace(/^\*\*\//, "");
       if (loose !== bare || !bare.includes("/")) {
-        this.#anywhere.push(picomatch.makeRe(`**/${loose}{,/**}`, globbing));
+        this.#anywhere.push(atAnyDepth(loose));
         if (!loose.includes("*")) this.samples.push(resolve(workspace.cwd, loose));
         continue;
       }
