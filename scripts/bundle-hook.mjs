@@ -6,12 +6,14 @@ import { rolldown } from "rolldown";
 
 /** The bundle's files, as names and contents. The entry comes last, so that what it loads is already there. */
 export async function bundleHook(root) {
+  const light = join(root, "src/adapters/coding/light-builtins.ts");
   const bundle = await rolldown({
     cwd: root,
     input: { main: "src/adapters/coding/answer-call.ts" },
     platform: "node",
     external: ["jiti", "pg"],
-    transform: { target: "node20" },
+    plugins: [{ name: "light-crypto", resolveId: { filter: { id: /^node:crypto$/ }, handler: () => light } }],
+    transform: { target: "node20", inject: { performance: [light, "performance"] } },
     preserveEntrySignatures: "allow-extension",
     checks: { ineffectiveDynamicImport: false },
   });
@@ -21,7 +23,7 @@ export async function bundleHook(root) {
     chunkFileNames: "[name]-[hash].cjs",
     dynamicImportInCjs: false,
     // Text that is all ASCII is read several times faster.
-    minify: { compress: false, mangle: false, codegen: { removeWhitespace: false, asciiOnly: true } },
+    minify: { compress: true, mangle: true, codegen: { removeWhitespace: true, asciiOnly: true } },
     comments: false,
   });
   const chunks = output.toSorted((a, b) => Number(a.isEntry) - Number(b.isEntry));

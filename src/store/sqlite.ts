@@ -1,5 +1,4 @@
 import { chmodSync, closeSync, existsSync, mkdirSync, openSync, statSync } from "node:fs";
-import { createRequire } from "node:module";
 import { dirname } from "node:path";
 import type { DatabaseSync, StatementSync } from "node:sqlite";
 import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promises";
@@ -18,12 +17,30 @@ import {
 
 /** Before 3.51.3, SQLite could lose commits when several processes wrote. Before 24.15, Node warns on loading it. */
 export function loadDriver(): typeof DatabaseSync {
-  const from = (version: string | undefined, least: string) =>
-    version !== undefined && version.localeCompare(least, "en", { numeric: true }) >= 0;
+  // Not `localeCompare`, whose collation tables take several milliseconds to load.
+  const rank = (version: string) =>
+    version.split(".", 3).reduce((sum, part) => sum * 1000 + Number.parseInt(part, 10), 0);
+  const from = (version: string | undefined, least: string) => version !== undefined && rank(version) >= rank(least);
   const { node, sqlite } = process.versions;
   const quiet = from(node, node.startsWith("24.") ? "24.15.0" : "25.7.0");
-  const builtIn = quiet && from(sqlite, "3.51.3");
-  return createRequire(import.meta.url)(builtIn ? "node:sqlite" : "@photostructure/sqlite").DatabaseSync;
+  if (quiet && from(sqlite, "3.51.3")) return process.getBuiltinModule("node:sqlite").DatabaseSync;
+  return process.getBuiltinModule("node:module").createRequire(import.meta.url)("@photostructure/sqlite").DatabaseSync;
+}
+
+/** The fallback driver names every cell anew, which on a large result takes longer than the query. */
+function manyRows(statement: StatementSync, values: Value[]): Row[] {
+  statement.setReturnArrays(true);
+  try {
+    const rows = statement.all(...values) as unknown as Value[][];
+    const names = statement.columns().map(({ name }) => name);
+    return rows.map((cells) => {
+      const row: Row = {};
+      for (const [at, name] of names.entries()) row[name] = cells[at] as Value;
+      return row;
+    });
+  } finally {
+    statement.setReturnArrays(false);
+  }
 }
 
 class Connection implements Sql {
@@ -50,8 +67,9 @@ class Connection implements Sql {
   }
 
   async all<T>(text: string, ...values: Value[]): Promise<T[]> {
-    if (this.#yields) await nextTurn();
-    return this.#prepare(text).all(...values) as T[];
+    if (!this.#yields) return this.#prepare(text).all(...values) as T[];
+    await nextTurn();
+    return manyRows(this.#prepare(text), values) as T[];
   }
 
   async find<T>(table: Table, columns: string, keys: readonly (readonly Value[])[]): Promise<T[]> {

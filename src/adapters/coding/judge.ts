@@ -1,3 +1,4 @@
+import { statSync } from "node:fs";
 import type { Fields } from "../../analysis/import/shape.js";
 import { text } from "../../analysis/import/shape.js";
 import type { Hooks } from "../../core/api.js";
@@ -7,7 +8,7 @@ import { setupOf } from "../../core/internals.js";
 import { maskText } from "../../core/mask.js";
 import type { Writer } from "../../core/writer.js";
 import { isPostgresUrl } from "../../locations.js";
-import { assembleHooks } from "../../open.js";
+import { assembleHooks, recordPolicy } from "../../open.js";
 import type { Policy } from "../../policy/build.js";
 import { openStore } from "../../store/index.js";
 import type { Answer, Host, Moment } from "./host.js";
@@ -30,6 +31,7 @@ export function faultText(error: unknown): string {
 /** The answer when nothing can be judged: what can be stopped is, but the agent is never sent back. */
 export function failClosed(host: Host, moment: Moment, event: Fields, reason: string): Answer {
   if (moment === "tool_start" || moment === "prompt") return { refuse: reason };
+  if (moment === "model_start" && host.model?.enforced) return { refuse: reason, halt: true };
   if (moment === "turn_end") return {};
   if (moment !== "tool_end") return { notice: reason };
   const result = host.toolResult(event).replace(`The tool ran, but its result was withheld. ${reason}`);
@@ -51,7 +53,7 @@ export async function judge({ host, moment, event, project }: Occasion, by: { po
   };
   const store = await openStore(project.store, { detached: true });
   const storeFile = isPostgresUrl(project.store) ? undefined : project.store;
-  const hooks = await assembleHooks({ options, policy: by.policy, store, storeFile });
+  const hooks = await assembleHooks({ options, policy: by.policy, store, storeFile, recordsPolicy: true });
   if (by.fault) refuseAll(hooks, by.fault);
   const { engine } = setupOf(hooks);
   for (const [tool, aliases] of toolAliases) engine.toolAliases.set(tool, aliases);
@@ -59,11 +61,22 @@ export async function judge({ host, moment, event, project }: Occasion, by: { po
   const journal = new Journal(engine.writer as Writer, host.name, sessionId);
   await journal.load();
   const call = { host, event, sessionId, root: project.root, hooks, journal, key: store.fingerprintKey };
+  const earlier = journal.get("turn")?.runId;
   const answer = await answerMoment(call, moment);
+  if (by.policy && (moment === "prompt" || journal.get("turn")?.runId !== earlier)) recordPolicy(engine, by.policy);
   // If this fails, the counts are not kept, and an answer that rests on them must not be given.
   await hooks.flush();
-  await hooks.close();
+  if (!canLeaveOpen(moment, storeFile)) await hooks.close();
   return { ...answer, notice: [answer.notice, ...warnings].filter(Boolean).join("\n") || undefined };
+}
+
+/**
+ * What is committed to SQLite's log is durable. Closing copies it to the main file, which with starting a new log
+ * takes three more syncs, so within a turn that waits until the log is slow to read.
+ */
+function canLeaveOpen(moment: Moment, storeFile: string | undefined): boolean {
+  if (storeFile === undefined || moment === "stop" || moment === "turn_end") return false;
+  return (statSync(`${storeFile}-wal`, { throwIfNoEntry: false })?.size ?? 0) < 512 * 1024;
 }
 
 function refuseAll(hooks: Hooks, reason: string): void {

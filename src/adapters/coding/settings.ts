@@ -1,7 +1,7 @@
 import { applyEdits, type JSONPath, modify, type ParseError, parse, printParseErrorCode } from "jsonc-parser";
 import { type Fields, fields, isFields, objects } from "../../analysis/import/shape.js";
-import { digest } from "../../builtins/shared/values.js";
 import { HookplaneError } from "../../core/errors.js";
+import { digest } from "../../shared/values.js";
 import { secondsFor } from "./flags.js";
 import type { Host, Moment } from "./host.js";
 

@@ -1,12 +1,12 @@
 import { resolve } from "node:path";
 import { type Fields, text } from "../../analysis/import/shape.js";
-import { digest } from "../../builtins/shared/values.js";
 import { deny, rewrite } from "../../core/decisions.js";
 import { HookplaneError } from "../../core/errors.js";
 import { describeHooks } from "../../core/hooks.js";
 import { fingerprint } from "../../core/ids.js";
 import { setupOf } from "../../core/internals.js";
 import type { AgentSpan, ToolSpan } from "../../core/span-api.js";
+import { digest } from "../../shared/values.js";
 import { asText } from "../shared/as-text.js";
 import type { Answer } from "./host.js";
 import { HostCall } from "./tools.js";

@@ -8,6 +8,8 @@ import type { Host, PastReply } from "./host.js";
 import type { Journal, OpenSpan, Turn } from "./journal.js";
 import { readTranscript, transcriptSize } from "./transcript.js";
 
+const clockOrigin = Date.now() - performance.now();
+
 /** One call of the hook. */
 export interface Call {
   host: Host;
@@ -57,7 +59,7 @@ export class Visit {
   static async reopen(call: Call, turn: Turn): Promise<Visit> {
     const { host, hooks, sessionId, journal } = call;
     // Parallel processes share no counter that is free to read, so the clock numbers their events.
-    const seq = Math.max(2, Math.round((performance.timeOrigin + performance.now() - turn.time) * 1000));
+    const seq = Math.max(2, Math.round((clockOrigin + performance.now() - turn.time) * 1000));
     const again = { reopen: true, time: turn.time };
     const names = { framework: host.name, agent: host.name, sessionId, spanId: turn.runId };
     const run = await enter(hooks, { ...again, ...names, seq, tags: journal.get("tags") });
