@@ -95,8 +95,9 @@ test("a damaged cache changes no answer", async () => {
   const p = project("codex", codingPolicy);
   await p.shell("ls");
   const folder = join(p.home, ".hookplane/cache");
-  expect(readdirSync(folder).length).toBeGreaterThan(1);
-  for (const name of readdirSync(folder)) truncateSync(join(folder, name), 500);
+  const files = readdirSync(folder).filter((name) => /^(code|policy)-/.test(name));
+  expect(files.length).toBeGreaterThan(1);
+  for (const name of files) truncateSync(join(folder, name), 500);
   expect((await p.shell("git reset --hard")).reason).toContain("discards");
 });
 
