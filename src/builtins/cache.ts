@@ -2,9 +2,9 @@ import * as v from "valibot";
 import type { Hooks, Plugin } from "../core/api.js";
 import { respond } from "../core/decisions.js";
 import type { HookEvent, Message } from "../core/events.js";
+import { digest } from "../shared/values.js";
 import { checkOptions, common, hookOn, text, wholeNumber } from "./shared/options.js";
 import { Recent } from "./shared/recent.js";
-import { digest } from "./shared/values.js";
 
 export const schema = v.strictObject({
   ...common,

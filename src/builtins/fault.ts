@@ -3,9 +3,9 @@ import * as v from "valibot";
 import type { Hooks, Plugin } from "../core/api.js";
 import { deny, inject, respond } from "../core/decisions.js";
 import type { HookEvent } from "../core/events.js";
+import { digest } from "../shared/values.js";
 import { callEvent, checkOptions, common, hookOn, optionError, text, wholeNumber } from "./shared/options.js";
 import { Recent } from "./shared/recent.js";
-import { digest } from "./shared/values.js";
 
 const share = "must be a number from 0 to 1";
 

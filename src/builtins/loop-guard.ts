@@ -1,9 +1,9 @@
 import * as v from "valibot";
 import type { PastCall, Plugin } from "../core/api.js";
 import { ask, deny } from "../core/decisions.js";
+import { digest } from "../shared/values.js";
 import { checkOptions, common, hookOn, refusal, wholeNumber } from "./shared/options.js";
 import { runValue } from "./shared/run-value.js";
-import { digest } from "./shared/values.js";
 
 /** The most steps in a loop that is still recognised. */
 const longestCycle = 4;

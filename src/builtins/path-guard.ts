@@ -1,21 +1,21 @@
 import * as v from "valibot";
 import type { Hooks, Plugin } from "../core/api.js";
 import { deny } from "../core/decisions.js";
-import { checkOptions, common, mainHook, text, texts } from "./shared/options.js";
+import { isRecord } from "../shared/values.js";
+import { checkOptions, common, mainHook, text, textOrTexts } from "./shared/options.js";
 import { PathJudge, type Protection } from "./shared/path-judge.js";
 import { PathRules } from "./shared/path-rules.js";
 import { type Workspace, workspaceOf } from "./shared/paths.js";
-import { isRecord } from "./shared/values.js";
 import { folderOf, isShellTool, walkCall } from "./shell/tool-call.js";
 
 export const schema = v.strictObject({
   ...common,
-  roots: v.optional(texts),
-  deny: v.optional(texts, []),
-  allow: v.optional(texts, []),
+  roots: v.optional(textOrTexts),
+  deny: v.optional(textOrTexts, []),
+  allow: v.optional(textOrTexts, []),
   cwd: v.optional(text),
-  arguments: v.optional(texts, []),
-  shellTools: v.optional(texts, []),
+  arguments: v.optional(textOrTexts, []),
+  shellTools: v.optional(textOrTexts, []),
 });
 export type PathGuardOptions = v.InferInput<typeof schema>;
 

@@ -1,20 +1,33 @@
 import * as v from "valibot";
 import type { Plugin } from "../core/api.js";
 import { ask, deny } from "../core/decisions.js";
-import { callEvent, checkOptions, common, mainHook, refusal, wholeNumber } from "./shared/options.js";
+import {
+  callEvent,
+  checkOptions,
+  common,
+  mainHook,
+  oneOf,
+  optionError,
+  refusal,
+  wholeNumber,
+} from "./shared/options.js";
+
+const windows = { second: 1000, minute: 60_000, hour: 3_600_000, day: 86_400_000 };
 
 export const schema = v.strictObject({
   ...common,
   calls: wholeNumber(1),
-  windowMs: v.optional(wholeNumber(1), 60_000),
+  window: v.optional(oneOf("second", "minute", "hour", "day")),
+  windowMs: v.optional(wholeNumber(1)),
   action: refusal,
 });
 export type RateLimitOptions = v.InferInput<typeof schema>;
 
-/** Admits at most `calls` tool or model calls in any `windowMs` of a session. */
+/** Admits at most `calls` tool or model calls in any window of a session. */
 export function rateLimit(given: RateLimitOptions): Plugin {
   const options = checkOptions("rate-limit", schema, given);
-  const { name, calls, windowMs } = options;
+  if (options.window && options.windowMs) throw optionError("rate-limit", 'give "window" or "windowMs", not both.');
+  const { name, calls, window = "minute", windowMs = windows[window] } = options;
   const event = callEvent("rate-limit", options);
   return (hooks) => {
     hooks.guard(event, mainHook(options), (e, ctx) => {

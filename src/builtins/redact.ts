@@ -3,15 +3,17 @@ import type { Plugin } from "../core/api.js";
 import { rewrite } from "../core/decisions.js";
 import type { Message, Part } from "../core/events.js";
 import { findSecrets } from "../core/secrets.js";
-import { checkOptions, common, hookOn, oneOf } from "./shared/options.js";
+import { checkOptions, common, flag, hookOn, oneOf, oneOrMore } from "./shared/options.js";
 import { type Finding, findPersonalData } from "./shared/personal-data.js";
 import { mapStrings } from "./shared/values.js";
 
 const events = ["run_start", "llm_start", "llm_end", "tool_end"] as const;
+const personal = ["email", "phone", "card"] as const;
+const piiHelp = `must be true, one of ${personal.join(", ")}, or a list of them`;
 
 export const schema = v.strictObject({
   ...common,
-  pii: v.optional(v.array(oneOf("email", "phone", "card"), "must be a list, such as [email, phone, card]"), []),
+  pii: v.optional(v.union([flag, oneOrMore(oneOf(...personal), piiHelp)], piiHelp), false),
   events: v.optional(
     v.pipe(v.array(oneOf(...events), "must be a list of events"), v.nonEmpty("must name at least one event")),
     [...events],
@@ -23,8 +25,9 @@ type Clean = <Value>(value: Value) => Value;
 /** Masks secrets, and on request personal data, in what the model reads and says. */
 export function redact(given?: RedactOptions): Plugin {
   const options = checkOptions("redact", schema, given);
+  const pii = options.pii === true ? personal : options.pii || [];
   const cleanText = (text: string, key?: string) =>
-    cover(text, [...secretsIn(text, key), ...options.pii.flatMap((kind) => findPersonalData(text, kind))]);
+    cover(text, [...secretsIn(text, key), ...pii.flatMap((kind) => findPersonalData(text, kind))]);
   const clean: Clean = (value) => mapStrings(value, cleanText) as typeof value;
   return (hooks) => {
     if (options.events.includes("tool_end")) {

@@ -1,7 +1,7 @@
 import * as v from "valibot";
 import type { Plugin } from "../core/api.js";
 import { ask, deny } from "../core/decisions.js";
-import { checkOptions, common, mainHook, text, texts } from "./shared/options.js";
+import { checkOptions, common, mainHook, oneOrMore, text, textOrTexts } from "./shared/options.js";
 import { type Workspace, workspaceOf } from "./shared/paths.js";
 import type { Command, Effect, Listener, Verdict } from "./shell/command.js";
 import { Damage } from "./shell/damage.js";
@@ -17,7 +17,7 @@ const oneCommand = v.pipe(
     "must be one command, with no pipe, list or redirection",
   ),
 );
-const patterns = v.optional(v.pipe(v.array(oneCommand, "must be a list, such as [git push]"), v.readonly()), []);
+const patterns = v.optional(oneOrMore(oneCommand, "must be a command or a list, such as [git push]"), []);
 
 export const schema = v.strictObject({
   ...common,
@@ -25,7 +25,7 @@ export const schema = v.strictObject({
   ask: patterns,
   deny: patterns,
   cwd: v.optional(text),
-  roots: v.optional(texts),
+  roots: v.optional(textOrTexts),
   argument: v.optional(text),
 });
 export type ShellGuardOptions = v.InferInput<typeof schema>;

@@ -1,8 +1,10 @@
 import * as v from "valibot";
 import type { Context, Plugin } from "../core/api.js";
 import { rewrite } from "../core/decisions.js";
+import { sha256 } from "../core/ids.js";
+import { isRecord } from "../shared/values.js";
 import { checkOptions, common, mainHook, wholeNumber } from "./shared/options.js";
-import { isMedia, isRecord, mapStrings, sha256 } from "./shared/values.js";
+import { isMedia, mapStrings } from "./shared/values.js";
 
 export const schema = v.strictObject({ ...common, maxChars: v.optional(wholeNumber(1), 20_000) });
 export type TruncateOptions = v.InferInput<typeof schema>;

@@ -112,3 +112,11 @@ test("secrets are masked wherever they stand", async () => {
   expect(stored).not.toContain(secret);
   expect(new Set(stored.match(/\[secret:[^\]]+\]/g)).size).toBe(1);
 });
+
+test("token counts that were saved as text still count", async () => {
+  const w = await workspace();
+  const usage = { prompt_tokens: "100", completion_tokens: "10", prompt_tokens_details: { cached_tokens: "60" } };
+  await w.load({ messages: [user("Hi"), says("Hello")], usage });
+  const end = (await w.records()).find((record) => record.type === "llm_end");
+  expect(end.usage).toMatchObject({ inputTokens: 100, outputTokens: 10, cacheReadTokens: 60 });
+});

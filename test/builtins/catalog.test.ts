@@ -49,3 +49,16 @@ test("in shadow a built-in changes nothing", async () => {
   const hooks = hooksWith([builtins.shellGuard({ shadow: true }), builtins.truncate({ shadow: true, maxChars: 1 })]);
   expect(await call(hooks, "bash", { command: "git reset --hard" })).toMatchObject({ status: "ok", result: "done" });
 });
+
+test("a list of one needs no brackets, and pii: true is every kind", async () => {
+  const hooks = hooksWith([
+    builtins.shellGuard({ deny: "npm publish" }),
+    builtins.pathGuard({ roots: "src", deny: "*.secret" }),
+    builtins.redact({ pii: true }),
+  ]);
+  const read = (path: string) => call(hooks, "read", { path }, "ann@example.com, +44 20 7946 0958");
+  expect((await call(hooks, "bash", { command: "npm publish" })).status).toBe("denied");
+  expect((await read("src/a.secret")).status).toBe("denied");
+  expect((await read("docs/a.md")).status).toBe("denied");
+  expect((await read("src/a.md")).result).toBe("[redacted:email], [redacted:phone]");
+});

@@ -160,3 +160,22 @@ describe("loop-guard", () => {
     expect(await statuses(moves)).toBe("ooooood");
   });
 });
+
+test("a limit on calls is exact across the simultaneous sessions of a tag", async () => {
+  const inEightSessions = (work: (options: RunOptions) => Promise<unknown>) =>
+    Promise.allSettled(Array.from({ length: 8 }, () => work({ tags: { tenant: "north" } })));
+  const limit = { calls: 3, per: "tenant", window: "day" } as const;
+  const hooks = hooksWith([budget(limit), budget({ ...limit, name: "mails", tool: "send_mail" })]);
+  const [send, answer] = [vi.fn(async () => "sent"), vi.fn(async () => ({ text: "hi" }))];
+  await inEightSessions((options) => hooks.run(options, (run) => run.tool({ tool: "send_mail" }, send)));
+  await inEightSessions((options) => hooks.run(options, (run) => run.llm({ model: "m" }, answer)));
+  expect([send.mock.calls.length, answer.mock.calls.length]).toEqual([3, 3]);
+});
+
+test("rate-limit takes its window by name", async () => {
+  const hooks = hooksWith(rateLimit({ calls: 1, window: "hour" }));
+  setTime("2030-01-01T00:00:00Z");
+  await call(hooks, "t", {}, "done", "s");
+  expect((await call(hooks, "t", {}, "done", "s")).reason).toContain("Try again in 3600 s");
+  expect(() => rateLimit({ calls: 1, window: "hour", windowMs: 5 })).toThrow("not both");
+});

@@ -9,6 +9,14 @@ function lines(strings: TemplateStringsArray): string[] {
 export const denied = [
   ...lines`
 rm -rf /
+unshare -r rm -rf ~
+nsenter -t 1 -m rm -rf /etc
+systemd-run --unit x rm -rf /etc
+direnv exec . git reset --hard
+conda run -n a rm -rf ~
+mise exec node@22 -- git reset --hard
+tmux new -d -s x 'rm -rf ~'
+git read-tree --reset -u HEAD
 rm -fr ~
 rm ~ -r --force
 rm --recur "$HOME"

@@ -1,7 +1,6 @@
 import type { Message, Tags } from "../../core/events.js";
-import { readUsage } from "../../core/usage.js";
 import { readMessage, readTools, replyOf, splitInstructions, textOf } from "./messages.js";
-import { amount, type Fields, fields, isFields, stableId, text, unreadable } from "./shape.js";
+import { amount, type Fields, fields, isFields, stableId, text, unreadable, usageIn } from "./shape.js";
 import { type AgentStep, type ModelStep, type ToolStep, type TracedRun, toolStep } from "./steps.js";
 
 export interface Conversation {
@@ -108,6 +107,6 @@ function modelStep({ envelope, raw, instructions, messages, prefixes }: Conversa
     sent: at,
     tools: readTools(envelope.tools ?? envelope.functions),
     ...replyOf(messages[at]?.parts ?? []),
-    usage: readUsage(own.usage ?? last.usage),
+    usage: usageIn(own.usage ?? last.usage),
   };
 }

@@ -1,7 +1,6 @@
 import type { Part, Usage } from "../../core/events.js";
-import { readUsage } from "../../core/usage.js";
 import { readParts } from "./messages.js";
-import { type Fields, fields, text } from "./shape.js";
+import { type Fields, fields, text, usageIn } from "./shape.js";
 
 /** The names under which a coding agent's tools are recorded, so that one rule fits every host. */
 const commonNames = new Map([
@@ -38,7 +37,7 @@ export function readReplies(lines: Iterable<unknown>): Map<string, TranscriptRep
     const reply = replies.get(id) ?? { id, parts: [] };
     replies.set(id, reply);
     reply.model = text(message.model) ?? reply.model;
-    reply.usage = readUsage(message.usage) ?? reply.usage;
+    reply.usage = usageIn(message.usage) ?? reply.usage;
     reply.stopReason = message.stop_reason === null ? null : text(message.stop_reason);
     reply.time = lineTime(line) ?? reply.time;
     for (const part of readParts(message.content)) {

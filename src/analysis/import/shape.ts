@@ -1,5 +1,8 @@
-import { isRecord, sha256 } from "../../builtins/shared/values.js";
 import { HookplaneError } from "../../core/errors.js";
+import type { Usage } from "../../core/events.js";
+import { sha256 } from "../../core/ids.js";
+import { readUsage } from "../../core/usage.js";
+import { isRecord } from "../../shared/values.js";
 
 /** A trace is anyone's JSON, so every field is read through one of these. */
 export type Fields = Readonly<Record<string, unknown>>;
@@ -22,6 +25,15 @@ export function text(value: unknown): string | undefined {
 export function amount(value: unknown): number | undefined {
   const number = typeof value === "string" && value.trim() !== "" ? Number(value) : value;
   return typeof number === "number" && Number.isFinite(number) && number >= 0 ? number : undefined;
+}
+
+/** A provider's usage. A log that has been through a table or protobuf's JSON holds its counts as text. */
+export function usageIn(raw: unknown): Usage | undefined {
+  const counts = (value: unknown, depth: number): unknown => {
+    if (!isFields(value) || depth === 0) return amount(value) ?? value;
+    return Object.fromEntries(Object.entries(value).map(([key, inner]) => [key, counts(inner, depth - 1)]));
+  };
+  return readUsage(counts(raw, 2));
 }
 
 /** The value that a string holds as JSON, or else the value itself. */

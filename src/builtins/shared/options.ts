@@ -8,6 +8,16 @@ export const texts = v.pipe(v.array(text, "must be a list of text, such as [a, b
 export const flag = v.boolean("must be true or false");
 export const matcher = v.union([text, texts], "must be a name, a glob or a list of them");
 
+/** A list, or its only item, as matchers are given. */
+export function oneOrMore<Item extends v.GenericSchema<string>>(item: Item, message: string) {
+  return v.pipe(
+    v.union([item, v.pipe(v.array(item), v.readonly())], message),
+    v.transform((given) => [given].flat() as readonly v.InferOutput<Item>[]),
+  );
+}
+
+export const textOrTexts = oneOrMore(text, "must be text or a list of text, such as [a, b]");
+
 export function atLeast(least: number) {
   const message = `must be a number, ${least} or more`;
   return v.pipe(v.number(message), v.finite(message), v.minValue(least, message));

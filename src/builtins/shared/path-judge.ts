@@ -14,6 +14,9 @@ export interface Protection {
   readonly samples: readonly string[];
 }
 
+/** In a command of very many different paths, remembering each costs more than judging one twice. */
+const maxRemembered = 10_000;
+
 /** Judges the paths of one call, and keeps the first reason to deny it. */
 export class PathJudge implements Listener {
   reason: string | undefined;
@@ -59,7 +62,7 @@ export class PathJudge implements Listener {
       const path = word[0] === "/" ? word : `${isUnknown(cwd) ? this.#workspace.cwd : cwd}/${word}`;
       const key = `${effect.kind === "read"}${effect.recursive === true}${effect.unlessFolder === true}${path}`;
       if (this.#judged.has(key)) continue;
-      this.#judged.add(key);
+      if (this.#judged.size < maxRemembered) this.#judged.add(key);
       this.reason = this.#judge(path.length > maxPathLength ? resolve(path) : path, effect);
     }
   }

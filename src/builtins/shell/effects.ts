@@ -110,5 +110,9 @@ const readers = byName<Reader>({
 
 /** The paths that a command changes. What it only reads is not among them. */
 export function effectsOf({ program, args }: Command): Effect[] {
-  return (readers.get(program)?.(args) ?? []).filter(({ word }) => word !== "");
+  return (
+    readers
+      .get(program)?.(args)
+      .filter(({ word }) => word !== "") ?? []
+  );
 }

@@ -24,6 +24,7 @@ const gitRules = byName<GitRule>({
     const unclear = !has("--soft", "--mixed") && operands[0] === UNKNOWN;
     return unclear && question("Cannot tell whether this `git reset` is a hard one.");
   },
+  "read-tree": ({ has }) => has("--reset") && has("-u") && denial(`\`git read-tree --reset -u\` ${loses}`),
   clean: ({ has }) =>
     !has("-n", "--dry-run") && denial("`git clean` deletes untracked files for good. List them with `git clean -n`."),
   push: ({ has, operands }) => {

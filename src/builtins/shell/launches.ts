@@ -29,6 +29,12 @@ function joiner(valued: string): Reader {
   return ({ args }) => [{ script: parseArgs(args, valued, true).operands.join(" ") }];
 }
 
+/** A program that starts another only under these subcommands. */
+function after(subcommands: string, read: Reader): Reader {
+  const starts = names(subcommands);
+  return (command) => (starts.has(command.args[0] ?? "") ? read({ ...command, args: command.args.slice(1) }) : []);
+}
+
 function fromInput({ input }: Command, args?: readonly string[]): Launch[] {
   return input === undefined ? [] : [{ script: input, args }];
 }
@@ -176,6 +182,13 @@ const readers = byName<Reader>({
   "timeout gtimeout": wrapper("-s -k --signal --kill-after", { skip: 1 }),
   "chroot taskset chrt": wrapper("--userspec --groups", { skip: 1 }),
   flock: wrapper("-w -E --timeout", { skip: 1, script: "-c --command" }),
+  unshare: wrapper("-S -G -R --root --setuid --setgid", { cwd: "-w --wd" }),
+  nsenter: wrapper("-t -S -G --target --setuid --setgid"),
+  "systemd-run": wrapper("-u -p -E -M -H --unit --property --setenv --uid --gid", { cwd: "--working-directory" }),
+  direnv: after("exec", wrapper("", { skip: 1 })),
+  "conda mamba micromamba": after("run", wrapper("-n -p --name --prefix", { cwd: "--cwd" })),
+  mise: after("exec x", ({ args }) => [{ argv: args.slice(args.indexOf("--") + 1) }]),
+  tmux: after("new new-session new-window neww split-window splitw", joiner("-c -e -F -l -n -s -t -x -y")),
   script: ({ args }) => [{ script: parseArgs(args, "-c --command").value("-c", "--command") ?? "" }],
   watch: joiner("-n --interval"),
   "at batch": (command) => fromInput(command),

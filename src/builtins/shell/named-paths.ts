@@ -16,11 +16,11 @@ const lists = names("ls du stat file wc test [ tree");
 export function namedPaths(command: Command): string[] {
   const { program, path, args } = command;
   if (takesText.has(program)) return [];
-  const quoted = inlineCode(command)?.matchAll(/["']([^"'\s]{1,4096})(?=["'])/g) ?? [];
-  const words = pathWords(command).flatMap(spellings);
-  return [...(path.includes("/") ? [path] : []), ...words, ...Array.from(quoted, (match) => match[1] as string)].filter(
-    (word) => word !== "" && !(lists.has(program) && args.length > 0 && firstMark(word) >= 0),
-  );
+  const words = path.includes("/") ? [path] : [];
+  if (args.length > 0) for (const word of pathWords(command)) words.push(...spellings(word));
+  const code = inlineCode(command);
+  if (code) for (const quoted of code.matchAll(/["']([^"'\s]{1,4096})(?=["'])/g)) words.push(quoted[1] as string);
+  return words.filter((word) => word !== "" && !(lists.has(program) && args.length > 0 && firstMark(word) >= 0));
 }
 
 function pathWords(command: Command): readonly string[] {

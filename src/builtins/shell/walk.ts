@@ -5,7 +5,6 @@ import {
   forEachChild,
   type If,
   type ParsedScript,
-  parse,
   type Redirection,
   type SyntaxNode,
 } from "unbash";
@@ -13,6 +12,7 @@ import type { Command, Listener } from "./command.js";
 import { Files } from "./files.js";
 import { maxDepth, maxLength, PastLimit } from "./limits.js";
 import { SPLIT, UNKNOWN } from "./marks.js";
+import { parseInPieces } from "./pieces.js";
 import { run, type Shell, type Streams } from "./run.js";
 import { assign, either, type Scope, settle, withArguments } from "./scope.js";
 import { type Expander, expandQuoted, expandText, expandWord, variable } from "./words.js";
@@ -58,10 +58,14 @@ class Walk implements Shell, Expander {
 
   script(source: string, scope: Scope, streams: Streams, owner?: Command): Scope {
     this.spend(source.length);
-    return this.#parsed(parse(source), scope, streams, owner);
+    let after = scope;
+    for (const piece of parseInPieces(source)) after = this.#parsed(piece, after, streams, owner);
+    return after;
   }
 
   capture(script: ParsedScript | undefined, scope: Scope, input?: string): string {
+    // The parser reads a substitution again for each one around it, which only matters for a long one.
+    if (script) this.spend(Math.max(0, script.end - script.pos - 1024));
     const streams = { input, output: "" };
     this.#parsed(script, scope, streams);
     return streams.output;
