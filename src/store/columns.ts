@@ -3,8 +3,11 @@ import { toKey, toText } from "./sql.js";
 
 // What queries read instead of the records themselves. `verify` derives it again and compares.
 
+/** A number as every database gives it back, and small enough that no sum of them overflows. */
 export function finite(value: unknown): number | null {
-  return typeof value === "number" && Number.isFinite(value) ? value : null;
+  if (typeof value !== "number" || !(Math.abs(value) <= Number.MAX_SAFE_INTEGER)) return null;
+  // The fallback SQLite driver takes what is this close to a whole number for one.
+  return value - Math.floor(value) < Number.EPSILON ? Math.floor(value) : value;
 }
 
 export function recordColumns(record: AnyRecord) {

@@ -23,7 +23,7 @@ class HookTally {
   row(key: string): ReportRow {
     const { times, errors, denials, decisions, shadowDecisions } = this;
     const counts = { calls: times.length + this.untimedCalls, modelCalls: 0, toolCalls: 0, unpricedCalls: 0 };
-    const latencyMs = percentiles(new Float64Array(times));
+    const latencyMs = percentiles(times);
     const timing = latencyMs && { latencyMs, totalMs: times.reduce((total, ms) => total + ms, 0) };
     return { key, ...counts, errors, denials, ...timing, decisions, shadowDecisions };
   }

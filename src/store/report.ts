@@ -28,7 +28,7 @@ function groupKey({ dialect }: Sql, by: ReportQuery["by"]): string {
     const day = dialect === "sqlite" ? `CAST(time / ${dayMs} AS INTEGER)` : `floor(time / ${dayMs})`;
     return `CASE WHEN time > 0 AND time < 253402300800000 THEN ${day} END`;
   }
-  return { model: "model", tool: "tool", agent: "agent", session: "session_id", tag: "tags", hook: "model_call" }[by];
+  return { model: "model", tool: "tool", agent: "agent", session: "session_id", tag: "tags", hook: "NULL" }[by];
 }
 
 /** One pass over the calls gives the rows and, summed, the totals. */
@@ -43,7 +43,7 @@ function sumCalls(sql: Sql, query: ReportQuery): Promise<Group[]> {
        sum(unpriced) AS unpriced, sum(failed) AS errors, sum(denied) AS denials, sum(input_tokens) AS input,
        sum(output_tokens) AS output, sum(cost_usd) AS cost,
        ${list("duration_us")} AS latency, ${list("first_token_us")} AS first_token
-     FROM hookplane_calls WHERE ${clause} GROUP BY 1`,
+     FROM hookplane_calls WHERE ${clause} ${query.by === "hook" ? "" : "GROUP BY 1"}`,
     ...values,
   );
 }
@@ -58,47 +58,50 @@ function rowKeys({ key }: Group, { by, tag }: ReportQuery): string[] {
   return keys.length > 0 ? keys.map(String) : ["(none)"];
 }
 
-function known<T extends object>(fields: T): T {
-  const kept = {} as T;
-  for (const name in fields) if (fields[name] !== undefined) kept[name] = fields[name];
-  return kept;
+const counts = ["calls", "tools", "models", "unpriced", "errors", "denials"] as const;
+const amounts = ["input", "output", "cost"] as const;
+const samples = ["latency", "first_token"] as const;
+
+function sumOf(groups: readonly Group[]): Group {
+  const total = {} as Group;
+  for (const name of counts) total[name] = groups.reduce((sum, group) => sum + group[name], 0);
+  for (const name of amounts) {
+    total[name] = groups.reduce<number | undefined>((sum, group) => sumKnown(sum, group[name]), undefined) ?? null;
+  }
+  return total;
 }
 
-function figures(groups: readonly Group[]): CallSums {
-  const sum = (name: "models" | "tools" | "unpriced" | "input" | "output" | "cost") =>
-    groups.reduce<number | undefined>((total, group) => sumKnown(total, group[name]), undefined);
-  return known({
-    modelCalls: sum("models") ?? 0,
-    toolCalls: sum("tools") ?? 0,
-    inputTokens: sum("input"),
-    outputTokens: sum("output"),
-    costUsd: sum("cost"),
-    unpricedCalls: sum("unpriced") ?? 0,
-  });
+function merge(groups: readonly Group[]): Group {
+  const total = sumOf(groups);
+  for (const name of samples) total[name] = groups.flatMap((group) => group[name] ?? []).join();
+  return total;
 }
 
-function toRow(key: string, groups: readonly Group[]): ReportRow {
-  const count = (name: "calls" | "errors" | "denials") => groups.reduce((total, group) => total + group[name], 0);
-  const spread = (name: "latency" | "first_token") => {
-    const samples = groups.map((group) => group[name]).filter(Boolean);
-    return percentiles(new Float64Array(JSON.parse(`[${samples.join()}]`)), 1000);
-  };
-  const row = { key, calls: count("calls"), errors: count("errors"), denials: count("denials") };
-  return Object.assign(
-    row,
-    figures(groups),
-    known({ latencyMs: spread("latency"), firstTokenMs: spread("first_token") }),
-  );
+/** Field by field, with nothing made on the way: by session there are very many rows. */
+function withSums<Row extends CallSums>(row: Row, { input, output, cost }: Group): Row {
+  if (input !== null) row.inputTokens = input;
+  if (output !== null) row.outputTokens = output;
+  if (cost !== null) row.costUsd = cost;
+  return row;
+}
+
+function toRow(key: string, group: Group): ReportRow {
+  const { calls, errors, denials, models: modelCalls, tools: toolCalls, unpriced: unpricedCalls } = group;
+  const row = withSums<ReportRow>({ key, calls, errors, denials, modelCalls, toolCalls, unpricedCalls }, group);
+  if (group.latency) row.latencyMs = percentiles(JSON.parse(`[${group.latency}]`), 1000);
+  if (group.first_token) row.firstTokenMs = percentiles(JSON.parse(`[${group.first_token}]`), 1000);
+  return row;
 }
 
 function callRows(groups: readonly Group[], query: ReportQuery): ReportRow[] {
+  if (query.by !== "tag") return groups.flatMap((group) => rowKeys(group, query).map((key) => toRow(key, group)));
   const members = new Map<string, Group[]>();
   for (const group of groups) {
     for (const key of rowKeys(group, query)) {
       if (!members.get(key)?.push(group)) members.set(key, [group]);
     }
   }
-  return Array.from(members, ([key, own]) => toRow(key, own));
+  return Array.from(members, ([key, own]) => toRow(key, merge(own)));
 }
 
 const byKey = (a: ReportRow, b: ReportRow) => (a.key < b.key ? -1 : 1);
@@ -113,5 +116,7 @@ export async function report(sql: Sql, query: ReportQuery): Promise<Report> {
     `SELECT count(DISTINCT session_id) AS sessions, count(*) AS runs FROM hookplane_runs WHERE ${clause}`,
     ...values,
   );
-  return { totals: { sessions, runs, ...figures(groups) }, rows: rows.sort(query.by === "day" ? byKey : byWeight) };
+  const all = sumOf(groups);
+  const totals = { sessions, runs, modelCalls: all.models, toolCalls: all.tools, unpricedCalls: all.unpriced };
+  return { totals: withSums<Report["totals"]>(totals, all), rows: rows.sort(query.by === "day" ? byKey : byWeight) };
 }

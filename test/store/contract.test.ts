@@ -39,6 +39,19 @@ onBothDatabases((place) => {
     expect(await store.verify()).toMatchObject({ ok: true, keyed: false, sessions: 2, records: 18, problems: [] });
   });
 
+  test("verifies and sums whatever number a record holds", async () => {
+    const store = await open(place());
+    const numbers = [3e-17, -3e-17, 5e-324, Number.EPSILON / 2 - 1, -0, 0.1 + 0.2, 2 ** 31, 2 ** 63, 1e308, 1e308];
+    const ends = numbers.map((n, at) => {
+      const figures = { time: n, costUsd: n, durationMs: n, usage: { inputTokens: n, outputTokens: n } };
+      return record("llm_end", "llm", { sessionId: `s${at}`, runId: `r${at}`, model: "m", status: "ok", ...figures });
+    });
+    await save(store, ...ends);
+    expect((await store.verify()).problems).toEqual([]);
+    expect((await everything(store))[0].costUsd).toBe(3e-17);
+    expect((await store.report({ by: "model" })).totals.costUsd).toBeCloseTo(2 ** 31 - 0.7);
+  });
+
   test("filters and pages records", async () => {
     const store = await open(place());
     await save(store, ...wholeRun("s1", "r1"), ...wholeRun("s2", "r2", { time: noon + 1, agent: "billing" }));
