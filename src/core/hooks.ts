@@ -96,13 +96,15 @@ export function hooksOn(base: Base, layer: Layer = { hooks: [] }): Hooks {
 
 function addHook(layer: Layer, view: View, hook: Hook): () => void {
   const { name } = hook;
-  if (view.layers.some(({ hooks }) => hooks.some((other) => other.name === name))) {
+  if (view.layers.some(({ byName }) => byName?.has(name))) {
     throw new HookplaneError("invalid_hook", `There is already a hook named "${name}". Give this one another name.`, {
       hook: name,
     });
   }
   layer.hooks = [...layer.hooks, hook];
+  layer.byName = (layer.byName ?? new Map()).set(name, hook);
   return () => {
+    if (layer.byName?.get(name) === hook) layer.byName.delete(name);
     layer.hooks = layer.hooks.filter((other) => other !== hook);
   };
 }

@@ -12,6 +12,8 @@ export interface Hook extends HookSpec {
 /** The hooks of one policy, one `Hooks` or one fork. The list is replaced, never changed in place. */
 export interface Layer {
   hooks: readonly Hook[];
+  /** Comparing each new name with all the others would take seconds for a large policy. */
+  byName?: Map<string, Hook>;
   /** Shared by the versions of one policy, of which a run has only one. */
   family?: object;
 }
