@@ -5,12 +5,12 @@ import {
   isSeq,
   LineCounter,
   type ParsedNode,
-  parseAllDocuments,
   type Scalar,
   type YAMLError,
   type YAMLMap,
 } from "yaml";
 import type { Json } from "../core/events.js";
+import { parseDocuments } from "./documents.js";
 import { limits } from "./limits.js";
 import type { Position, Problem } from "./problems.js";
 
@@ -99,9 +99,7 @@ export class Source {
   }
 
   #parse(): Json | undefined {
-    // The library's own check for duplicate keys is quadratic.
-    const options = { lineCounter: this.#lines, prettyErrors: false, uniqueKeys: false, schema: "core" };
-    const [first, ...others] = parseAllDocuments(this.#text, options);
+    const [first, ...others] = parseDocuments(this.#text, this.#lines);
     for (const { contents, range } of others) {
       if (isScalar(contents) && contents.source === "") continue;
       this.#spoil(range[0], "A policy is one YAML document. Remove this --- and join the lists of hooks.");

@@ -38,7 +38,9 @@ export function validate<Schema extends ObjectSchema>(
       if (validateKey(source, [...path, key], schema.entries[key] as v.GenericSchema, given)) sound[key] = given;
       continue;
     }
-    const fix = choices(foreign.get(key) ?? key, known);
+    // `ttl` is fewer edits from `tool` than from `ttlMs`.
+    const longer = known.find((name) => [`${key}ms`, `max${key}`].includes(name.toLowerCase()));
+    const fix = choices(longer ?? foreign.get(key) ?? key, known);
     if (fix.endsWith("?")) suggested += fix;
     source.report([...path, key], `Unknown key "${key}".${fix}`, "key");
   }

@@ -25,6 +25,7 @@ describe("one mistake gives one problem, with its place and fix", () => {
     [policyOf("{ name: r, event: stop, deny: No, never }"), "3:39", "a comma ends a value"],
     [policyOf("{ name: r, event: llm_start, tool: a, deny: No }"), "3:34", "never fire: llm_start has no tool"],
     [policyOf("{ name: r, event: stop, deny: a }", "{ name: r, event: stop, deny: b }"), "4:13", "used on line 3"],
+    [policyOf("{ use: cache, with: { ttl: 5 } }"), "3:27", 'Did you mean "ttlMs"?'],
     [rule("denny: No"), "5:5", 'Did you mean "deny"?'],
     [rule("deny: a", "deny: b"), "6:5", "already given on line 5"],
     [rule("deny: a", "ask: b"), "6:5", "one decision"],
@@ -183,7 +184,8 @@ test("a damaged policy either loads or is refused with a place inside the file",
       text = text.slice(0, at % text.length) + piece + text.slice((at % text.length) + cut);
     const problems = await problemsOf(text);
     if (problems.length === 0) await hooksOf(text);
-    for (const problem of problems) expect(Number.parseInt(problem, 10)).toBeLessThanOrEqual(text.split("\n").length);
+    for (const problem of problems)
+      expect(Number.parseInt(problem, 10)).toBeLessThanOrEqual(text.split(/\r\n?|\n/).length);
   });
   await fc.assert(survives, { seed: 9, numRuns: Number(process.env.FUZZ_RUNS ?? 500) });
 });

@@ -41,11 +41,13 @@ interface ProcessOptions {
   cwd?: string;
   env?: Record<string, string | undefined>;
   input?: string;
+  /** Milliseconds, after which the process is ended. */
+  timeout?: number;
 }
 
-export function runProcess(program: string, args: string[], { cwd, env, input = "" }: ProcessOptions = {}) {
+export function runProcess(program: string, args: string[], { cwd, env, input = "", timeout }: ProcessOptions = {}) {
   return new Promise<{ code: number | null; stdout: string; stderr: string }>((resolve) => {
-    const options = { cwd, env: { ...process.env, ...env }, maxBuffer: 1 << 28 };
+    const options = { cwd, env: { ...process.env, ...env }, maxBuffer: 1 << 28, timeout };
     const child = execFile(program, args, options, (_, stdout, stderr) =>
       resolve({ code: child.exitCode, stdout, stderr }),
     );

@@ -50,7 +50,8 @@ function parse(source: string): ASTNode {
   try {
     return cel.parse(source).ast;
   } catch (error) {
-    if (error instanceof RangeError) throw new Mistake("The expression is nested too deeply. Split it.", 0);
+    const tooDeep = error instanceof RangeError || (error instanceof ParseError && error.summary.includes("maxDepth"));
+    if (tooDeep) throw new Mistake("The expression is nested too deeply. Split it.", 0);
     if (!(error instanceof ParseError)) throw error;
     throw new Mistake(`Not valid CEL: ${error.summary}. ${syntaxHint(source, error)}`, error.range?.start ?? 0);
   }
