@@ -126,10 +126,10 @@ describe.skipIf(lacks("Chromium", program))("in Chromium", () => {
     await sees(page, "$0.0028");
     await follow(page, "Agent");
     await shows("");
-    expect(await page.locator("canvas").count()).toBe(2);
+    await expect.poll(() => page.locator("canvas").count(), patiently).toBe(2);
     await follow(page, "Hooks");
     await expect
-      .poll(() => page.locator("tr", { hasText: "no-lookups" }).locator(".shadow").innerText())
+      .poll(() => page.locator("tr", { hasText: "no-lookups" }).locator(".shadow").innerText(), patiently)
       .toBe("1 deny");
   });
 

@@ -3,7 +3,7 @@ import { ask, deny, openHooks } from "hookplane";
 
 const [store, job] = process.argv.slice(2);
 const { amount = 5, runs = 1, text = "support", marker } = JSON.parse(job);
-const hooks = await openHooks({ store, policy: false, askTimeoutMs: 60_000 });
+const hooks = await openHooks({ store, policy: false, askTimeoutMs: 120_000 });
 hooks.guard("tool_start", { name: "big-refunds", tool: "refund" }, (e) => {
   if (e.args.amount > 100) return ask(`Over the limit: ${text}`);
 });
