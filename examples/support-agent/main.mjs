@@ -73,6 +73,8 @@ try {
 await hooks.close();
 await scripted?.close();
 
+if (!end) process.exit(1);
+
 function hookplane(...args) {
   console.log(`\n$ npx hookplane ${args.join(" ")}`);
   const { status } = spawnSync(process.execPath, [here("../../dist/cli.js"), ...args], { stdio: "inherit" });

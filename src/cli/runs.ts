@@ -1,4 +1,5 @@
 import { Option } from "commander";
+import { decisionKinds } from "../core/decisions.js";
 import { statuses } from "../core/events.js";
 import { formatMs, formatUsd } from "../core/text.js";
 import type { RunFilter, RunSummary } from "../store/contract.js";
@@ -12,7 +13,7 @@ interface Flags extends SharedFlags, Selection, Pick<RunFilter, "status" | "agen
   limit: number;
 }
 
-const decisions = ["allow", "deny", "ask", "block", "rewrite", "inject", "respond", "error"];
+const decisions = [...decisionKinds, "error"];
 
 export default withSelection(command("runs", ["store", "json"]))
   .description("list runs, newest first")
