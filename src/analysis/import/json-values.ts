@@ -1,4 +1,4 @@
-import { JSONParser, type ParsedElementInfo } from "@streamparser/json";
+import { JSONParser, type ParsedElementInfo, TokenType } from "@streamparser/json";
 import { describeError } from "../../core/errors.js";
 import { fields, isFields } from "./shape.js";
 
@@ -8,6 +8,8 @@ export type Found = { line: number; value: unknown } | { line: number; problem: 
 const newline = 0x0a;
 /** A longer line is parsed as it arrives, since it may be a whole export. */
 const longLine = 4 << 20;
+/** Far past the depth at which a payload is cut. The parser would fill the heap with a file of brackets. */
+const deepest = 10_000;
 const utf8 = new TextDecoder("utf-8", { fatal: true });
 
 /**
@@ -116,6 +118,7 @@ class PieceReader {
 function explain(error: unknown): string {
   const { code, message } = describeError(error);
   if (code === "ERR_ENCODING_INVALID_ENCODED_DATA") return "This is not UTF-8 text. Save it as UTF-8.";
+  if (error instanceof RangeError) return "This is too large or too deeply nested.";
   if (/ended in|end of JSON|unterminated/i.test(message)) return "The JSON is cut off.";
   return "This is not valid JSON. Look for a comment, a trailing comma or text around it, and save it as UTF-8.";
 }
@@ -123,6 +126,12 @@ function explain(error: unknown): string {
 function partParser(emit: (value: unknown) => void): JSONParser {
   const lists = ["$.data.*", "$.resourceSpans.*", "$.batches.*"];
   const parser = new JSONParser({ separator: "", paths: ["$", "$.*", ...lists, "$.*.*.*.*.spans.*"] });
+  let depth = 0;
+  parser.onToken = ({ token }) => {
+    if (token === TokenType.RIGHT_BRACE || token === TokenType.RIGHT_BRACKET) depth--;
+    else if (token === TokenType.LEFT_BRACE || token === TokenType.LEFT_BRACKET) depth++;
+    if (depth > deepest) throw new RangeError("The JSON is nested too deeply.");
+  };
   parser.onValue = ({ value, parent, stack }: ParsedElementInfo) => {
     if (stack.length === 0) return emit(value);
     if (!Array.isArray(parent)) return;
