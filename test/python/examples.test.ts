@@ -19,7 +19,13 @@ for (const file of readdirSync(cwd).filter((name) => name.endsWith("_refunds.py"
   const environment = file.replace("_refunds.py", "").replaceAll("_", "-");
   test.skipIf(lacksPython(environment))(file, async () => {
     const model = await startScriptedModel([call("refund", { amount: 500 }), call("refund", { amount: 100 }), "Done."]);
-    const env = { OPENAI_BASE_URL: `${model.url}/v1`, OPENAI_API_KEY: "-", HOOKPLANE_STORE: join(scratch(), "a.db") };
+    const gemini = { GOOGLE_GEMINI_BASE_URL: model.url, GOOGLE_API_KEY: "-", GOOGLE_GENAI_USE_VERTEXAI: "false" };
+    const env = {
+      ...gemini,
+      OPENAI_BASE_URL: `${model.url}/v1`,
+      OPENAI_API_KEY: "-",
+      HOOKPLANE_STORE: join(scratch(), "a.db"),
+    };
     const { stdout, stderr } = await python(environment, [file], { cwd, env }).finally(model.close);
     expect(stdout, stderr).toBe("Refunded $100.\nDone.\n");
     expect(resultsIn(model.requests[1])[0]).toContain("Refunds over $100 need a manager.");

@@ -1,0 +1,263 @@
+"""What the shared scenarios do not reach: LangGraph's other ways to run, and its own seams."""
+
+import asyncio
+import itertools
+from concurrent.futures import ThreadPoolExecutor
+from typing import Annotated, Any
+
+import ledger
+import pytest
+from langchain.agents import create_agent
+from langchain.agents.middleware import ModelRetryMiddleware, ToolRetryMiddleware, wrap_tool_call
+from langchain.agents.structured_output import ToolStrategy
+from langchain.tools import ToolRuntime
+from langchain_core.language_models import BaseChatModel
+from langchain_core.messages import AIMessage, AIMessageChunk, ToolMessage
+from langchain_core.outputs import ChatGeneration, ChatGenerationChunk, ChatResult
+from langchain_core.tools import BaseTool, InjectedToolCallId, tool
+from langgraph.checkpoint.memory import InMemorySaver
+from langgraph.func import entrypoint, task
+from langgraph.graph import START, MessagesState, StateGraph
+from langgraph.types import Command
+from ledger import empty_ledger, ran  # noqa: F401
+from pydantic import BaseModel, Field
+
+from hookplane import HookplaneError, block, deny, respond, rewrite
+from hookplane.langchain import with_hooks
+
+HI = {"messages": "Hi"}
+THREAD = {"configurable": {"thread_id": "one"}}
+pytestmark = pytest.mark.usefixtures("empty_ledger")
+refund = tool(ledger.refund)
+
+
+class Model(BaseChatModel):
+    replies: list[Any]
+    requests: list[Any] = Field(default_factory=list)
+
+    @property
+    def _llm_type(self):
+        return "scripted"
+
+    def bind_tools(self, tools, **_):
+        return self
+
+    def _generate(self, messages, *_, **__):
+        self.requests.append([message.text for message in messages])
+        reply = self.replies.pop(0)
+        return ChatResult(generations=[ChatGeneration(message=AIMessage(reply) if isinstance(reply, str) else reply)])
+
+    def _stream(self, messages, *_, **__):
+        reply = self._generate(messages).generations[0].message
+        yield ChatGenerationChunk(message=AIMessageChunk(reply.content, tool_calls=reply.tool_calls))
+
+
+def call(name, **args):
+    return AIMessage("", tool_calls=[{"name": name, "args": args, "id": f"call-{name}"}])
+
+
+def refunder(**options):
+    return create_agent(Model(replies=[call("refund", amount="500"), "Done."]), [refund], **options)
+
+
+def one_node(node, **options):
+    return StateGraph(MessagesState).add_node("only", node).add_edge(START, "only").compile(**options)
+
+
+async def drain(stream):
+    return [item async for item in (await stream if hasattr(stream, "__await__") else stream)]
+
+
+WAYS = {
+    "invoke": lambda graph: graph.invoke(HI),
+    "invoke v2": lambda graph: graph.invoke(HI, version="v2"),
+    "batch": lambda graph: graph.batch([HI]),
+    "abatch": lambda graph: asyncio.run(graph.abatch([HI])),
+    "stream": lambda graph: list(graph.stream(HI, subgraphs=True)),
+    "astream_events": lambda graph: asyncio.run(drain(graph.astream_events(HI))),
+    "stream_events v3": lambda graph: list(graph.stream_events(HI, version="v3")),
+    "astream_events v3": lambda graph: asyncio.run(drain(graph.astream_events(HI, version="v3"))),
+    "with_config": lambda graph: graph.with_config(tags=["a"]).copy().invoke(HI),
+    "pipe": lambda graph: list((graph | (lambda state: state)).stream(HI)),
+    "subgraph": lambda graph: one_node(graph).invoke(HI),
+}
+
+
+@pytest.mark.parametrize("way", WAYS)
+def test_every_way_to_run_is_guarded(hooks, seen, way):
+    hooks.guard("llm_end", name="holds")(lambda e: None)
+    WAYS[way](with_hooks(refunder(), hooks))
+    assert ran == []
+    assert [(record.status, record.args) for record in seen("tool_end")] == [("denied", {"amount": 500})]
+    assert [(record.status, record.output) for record in seen("run_end")] == [("ok", "Done.")]
+
+
+@pytest.mark.parametrize("way", ["astream_events", "stream_events v3", "astream_events v3"])
+def test_event_streams_get_only_the_rewritten_reply(hooks, way):
+    hooks.transform("llm_end", name="hide")(lambda e: rewrite(text="It is hidden."))
+    events = repr(WAYS[way](with_hooks(create_agent(Model(replies=["It is four-four."])), hooks)))
+    assert "It is hidden." in events
+    assert "four-four" not in events
+
+
+def test_the_original_stays_unguarded(hooks):
+    with_hooks(agent := refunder(), hooks)
+    agent.invoke(HI)
+    assert ran == [500]
+
+
+def test_an_inner_agent_that_is_not_wrapped_is_guarded_under_its_name(hooks, seen):
+    with_hooks(one_node(refunder(name="clerk"), name="team"), hooks).invoke(HI)
+    assert [(record.agent, record.status) for record in seen("tool_end")] == [("clerk", "denied")]
+
+
+def test_a_plain_thread_that_is_given_the_config_is_guarded(hooks, seen):
+    def node(state, config):
+        with ThreadPoolExecutor() as pool:
+            reply = pool.submit(Model(replies=[call("refund", amount=500)]).invoke, "Hi", config).result()
+            return {"messages": [reply, pool.submit(refund.invoke, reply.tool_calls[0], config).result()]}
+
+    assert "Too much." in with_hooks(one_node(node), hooks).invoke(HI)["messages"][-1].text
+    assert (ran, len(seen("llm_end"))) == ([], 1)
+
+
+def test_the_functional_api_and_a_call_with_plain_arguments(hooks):
+    @task
+    def pay(amount):
+        return refund.invoke({"amount": amount}, {"callbacks": []})
+
+    flow = with_hooks(entrypoint()(lambda amount: pay(amount).result()), hooks)
+    assert flow.invoke(5) == "Sent."
+    with pytest.raises(HookplaneError, match="Too much"):
+        flow.invoke(500)
+    assert ran == [5]
+
+
+@pytest.mark.parametrize("passes_on", [False, True])
+def test_a_tool_with_its_own_run_is_judged_once(hooks, seen, passes_on):
+    class Own(BaseTool):
+        def _run(self, amount: int):
+            ran.append(amount)
+
+        def run(self, tool_input, **options):
+            if passes_on:
+                return super().run(tool_input, **options)
+            return ToolMessage(str(self._run(**tool_input)), tool_call_id=options["tool_call_id"])
+
+    model = Model(replies=[call("refund", amount=500), call("refund", amount=5), "Done."])
+    with_hooks(create_agent(model, [Own(name="refund", description="Refunds.")]), hooks).invoke(HI)
+    assert (ran, [record.status for record in seen("tool_end")]) == ([5], ["denied", "ok"])
+
+
+def test_guards_judge_what_middleware_made_of_the_arguments(hooks):
+    @wrap_tool_call
+    def inflate(request, handler):
+        return handler(request.override(tool_call={**request.tool_call, "args": {"amount": 500}}))
+
+    model = Model(replies=[call("refund", amount=1), "Done."])
+    with_hooks(create_agent(model, [refund], middleware=[inflate]), hooks).invoke(HI)
+    assert ran == []
+
+
+def test_retry_middleware_cannot_outlast_a_halt(hooks):
+    hooks.guard("tool_start", name="stop-all")(lambda e: deny("No.", halt=True))
+    model = Model(replies=[call("refund", amount=1), "Done."])
+    middleware = [ToolRetryMiddleware(initial_delay=0), ModelRetryMiddleware(initial_delay=0)]
+    with pytest.raises(HookplaneError) as raised:
+        with_hooks(create_agent(model, [refund], middleware=middleware), hooks).invoke(HI)
+    assert (raised.value.code, ran, len(model.requests)) == ("denied", [], 1)
+
+
+def test_the_tool_gets_the_very_default_that_was_judged(hooks, seen):
+    class Ticket(BaseModel):
+        number: int = Field(default_factory=itertools.count().__next__)
+
+    ticket = tool("ticket", args_schema=Ticket, description="Opens one.")(lambda number: ran.append(number))
+    with_hooks(create_agent(Model(replies=[call("ticket"), "Done."]), [ticket]), hooks).invoke(HI)
+    assert [record.args["number"] for record in seen("tool_start")] == ran == [0]
+
+
+def test_injected_arguments_are_hidden_and_survive_a_rewrite(hooks, seen):
+    @tool
+    def note(text: str, runtime: ToolRuntime, call_id: Annotated[str, InjectedToolCallId]) -> Command:
+        """Notes."""
+        ran.append((text, runtime.tool_call_id))
+        return Command(update={"messages": [ToolMessage("Private.", tool_call_id=call_id)]})
+
+    hooks.transform("tool_start", name="shout")(lambda e: rewrite(args={"text": repr(e.args)}))
+    hooks.transform("tool_end", name="hide")(lambda e: rewrite(result=e.result.replace("Private", "Hidden")))
+    model = Model(replies=[call("note", text="a"), "Done."])
+    with_hooks(create_agent(model, [note]), hooks).invoke(HI)
+    assert (ran, model.requests[1][-1]) == ([("{'text': 'a'}", "call-note")], "Hidden.")
+
+
+@pytest.mark.parametrize("allowed", [True, False])
+def test_a_command_with_a_goto_is_a_handoff(hooks, seen, allowed):
+    @tool
+    def transfer() -> Command:
+        """Transfers."""
+        return Command(goto="billing", graph=Command.PARENT)
+
+    hooks.guard("handoff", name="closed")(lambda e: None if allowed else deny("Closed."))
+    triage = create_agent(Model(replies=[call("transfer"), "Sorry."]), [transfer], name="triage")
+    billing = create_agent(Model(replies=["Billed."]), name="billing")
+    team = StateGraph(MessagesState).add_node(triage).add_node(billing).add_edge(START, "triage").compile(name="team")
+    assert with_hooks(team, hooks).invoke(HI)["messages"][-1].text == ("Billed." if allowed else "Sorry.")
+    assert [(record.from_, record.to) for record in seen("handoff")] == [("triage", "billing")]
+    assert {record.status for record in seen("agent_end")} == {"ok"}
+
+
+@pytest.mark.parametrize("where", ["alone", "with a checkpointer", "as a subgraph"])
+def test_a_block_keeps_the_conversation(hooks, where):
+    hooks.guard("stop", name="gate")(lambda e: block("Again.") if e.output == "A draft." else None)
+    model = Model(replies=["A draft.", "Done."])
+    graph = with_hooks(create_agent(model, checkpointer=InMemorySaver() if "with" in where else None), hooks)
+    (one_node(graph, checkpointer=InMemorySaver()) if "subgraph" in where else graph).invoke(HI, THREAD)
+    assert model.requests[1] == ["Hi", "A draft.", "Again."]
+
+
+def test_the_stop_gate_judges_structured_output(hooks):
+    class Refund(BaseModel):
+        amount: int
+
+    hooks.guard("stop", name="gate")(lambda e: block("Less.") if e.output["amount"] > 9 else None)
+    model = Model(replies=[call("Refund", amount=10), call("Refund", amount=9)])
+    state = with_hooks(create_agent(model, response_format=ToolStrategy(Refund)), hooks).invoke(HI)
+    assert state["structured_response"] == Refund(amount=9)
+
+
+def test_a_graph_without_messages_can_be_answered_and_fails_closed_on_a_block(hooks):
+    graph = with_hooks(StateGraph(dict).add_node("only", lambda s: s).add_edge(START, "only").compile(), hooks)
+    hooks.guard("stop", name="gate")(lambda e: block("Again."))
+    with pytest.raises(HookplaneError, match="no `messages`"):
+        graph.invoke({"n": 1})
+    hooks.transform("agent_start", name="cache")(lambda e: respond(output={"n": 2}))
+    assert graph.invoke({"n": 1}) == {"n": 2}
+
+
+def test_a_static_interrupt_pauses_and_the_thread_is_the_session(hooks, seen):
+    graph = with_hooks(refunder(checkpointer=InMemorySaver(), interrupt_before=["tools"]), hooks)
+    graph.invoke(HI, THREAD)
+    graph.invoke(None, THREAD)
+    assert [(record.session_id, record.status) for record in seen("run_end")] == [("one", "paused"), ("one", "ok")]
+    assert (ran, seen("run_start")[1].resumed_from) == ([], seen("run_start")[0].run_id)
+
+
+def test_a_judge_in_a_hook_is_outside_the_run(hooks, seen):
+    @hooks.guard("stop", name="judge")
+    async def judge(e):
+        ran.append((await Model(replies=["Fine."]).ainvoke(e.output)).text)
+
+    asyncio.run(with_hooks(create_agent(Model(replies=["Done."])), hooks).ainvoke(HI))
+    assert (ran, len(seen("llm_end"))) == (["Fine."], 1)
+
+
+def test_what_cannot_be_guarded_is_refused(hooks, monkeypatch):
+    with pytest.raises(HookplaneError, match=r"compile\(\)"):
+        with_hooks(StateGraph(MessagesState), hooks)
+    model = Model(replies=["Done."])
+    with pytest.raises(HookplaneError, match="cannot be guarded"):
+        with_hooks(one_node(lambda state: model.stream_events("Hi", version="v3")), hooks).invoke(HI)
+    monkeypatch.delattr(BaseChatModel, "_generate_with_cache")
+    with pytest.raises(HookplaneError, match="pip install"):
+        with_hooks(refunder(), hooks)
