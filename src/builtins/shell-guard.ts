@@ -1,7 +1,7 @@
 import * as v from "valibot";
 import type { Plugin } from "../core/api.js";
 import { ask, deny } from "../core/decisions.js";
-import { checkOptions, common, mainHook, oneOrMore, text, textOrTexts } from "./shared/options.js";
+import { checkOptions, common, mainHook, text, textOrTexts } from "./shared/options.js";
 import { type Workspace, workspaceOf } from "./shared/paths.js";
 import type { Command, Effect, Listener, Verdict } from "./shell/command.js";
 import { Damage } from "./shell/damage.js";
@@ -10,14 +10,11 @@ import { hazardOf } from "./shell/hazards.js";
 import { Pattern } from "./shell/patterns.js";
 import { isShellTool, walkCall } from "./shell/tool-call.js";
 
-const oneCommand = v.pipe(
-  text,
-  v.check(
-    (pattern) => pattern.trim() !== "" && !/(^|\s)(&&|\|\|?|>>?)(\s|$)|;(\s|$)/.test(pattern),
-    "must be one command, with no pipe, list or redirection",
-  ),
+const oneCommandEach = v.checkItems<readonly string[], string>(
+  (pattern) => pattern.trim() !== "" && !/(^|\s)(&&|\|\|?|>>?)(\s|$)|;(\s|$)/.test(pattern),
+  "must be one command, with no pipe, list or redirection",
 );
-const patterns = v.optional(oneOrMore(oneCommand, "must be a command or a list, such as [git push]"), []);
+const patterns = v.optional(v.pipe(textOrTexts, oneCommandEach), []);
 
 export const schema = v.strictObject({
   ...common,

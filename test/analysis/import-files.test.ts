@@ -48,7 +48,7 @@ test.each([
   ["an unknown role", { messages: [{ role: "asistant" }] }, /role of message 1 is not one of/],
   ["UTF-16", Buffer.from(`\ufeff${JSON.stringify(chat(1))}`, "utf16le"), /UTF-8/],
   ["Latin-1", Buffer.from(jsonLines([chat(1)]), "latin1"), /UTF-8/],
-  ["endless nesting", `${"[".repeat(50_000)}${"]".repeat(50_000)}`, /^1: This is not OpenAI chat/],
+  ["endless nesting", `${"[".repeat(50_000)}${"]".repeat(50_000)}`, /^1: This is too large or too deeply nested/],
 ])("%s gets one clear message", async (_, content, message) => {
   const w = await workspace();
   expect(await w.load(content)).toMatchObject({ added: 0, problems: [expect.stringMatching(message)] });
