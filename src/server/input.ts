@@ -49,14 +49,19 @@ export const tags = v.optional(
   ),
 );
 
+type Values<Entries extends v.ObjectEntries> = v.InferOutput<v.StrictObjectSchema<Entries, undefined>>;
+
 /** A parameter that is misspelt is refused, since a filter that is ignored gives a wrong answer in silence. */
-export function readQuery<Entries extends v.ObjectEntries>(c: Context, entries: Entries) {
+export function readQuery<Entries extends v.ObjectEntries>(c: Context, entries: Entries): Values<Entries> {
   const given = Object.entries(c.req.queries()).filter(([, values]) => values.some(Boolean));
   return read("parameter", entries, Object.fromEntries(given));
 }
 
 /** No body is the same as `{}`. */
-export async function readBody<Entries extends v.ObjectEntries>(c: Context, entries: Entries) {
+export async function readBody<Entries extends v.ObjectEntries>(
+  c: Context,
+  entries: Entries,
+): Promise<Values<Entries>> {
   const body = v.safeParse(v.pipe(v.string(), v.parseJson()), (await c.req.text()).trim() || "{}");
   if (!body.success || body.output?.constructor !== Object) {
     throw new HookplaneError("invalid_input", "The body must be a JSON object.");
