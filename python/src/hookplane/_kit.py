@@ -26,7 +26,7 @@ from ._connection import Fields
 from ._errors import HookplaneError
 from ._events import ModelReply, ToolOutcome, Usage, to_wire
 from ._json import encode, restore
-from ._spans import LlmSpan, RunSpan, Span, ToolSpan, current_span, new_id, now
+from ._spans import AgentSpan, LlmSpan, RunSpan, Span, ToolSpan, current_span, new_id, now
 
 if TYPE_CHECKING:
     from ._hooks import Hooks
@@ -148,6 +148,38 @@ async def call_tool(span: ToolSpan, execute: Callable[[Any], Awaitable[Any]]) ->
     if span.run.failure:
         raise span.run.failure
     return outcome
+
+
+@contextlib.asynccontextmanager
+async def caller(run: RunSpan, agent: AgentSpan | None) -> AsyncIterator[AgentSpan]:
+    """The agent, or for what a crew or team does between its agents, a short span under the run's own name."""
+    if agent:
+        yield agent
+        return
+    own = await run.start_agent(run.agent)
+    try:
+        if own.answered:
+            raise run.fail(f"A hook answered for {run.agent}, which is not an agent. Give the hook an agent matcher.")
+        yield own
+    except BaseException as error:
+        own.end(error=error)
+        raise
+    own.end()
+
+
+def validated_args(schema: Any, args: Any) -> Any:
+    """The arguments after a Pydantic model's defaults and coercion. Those that it refuses will never reach the tool."""
+    try:
+        return schema.model_validate(args).model_dump(by_alias=True)
+    except Exception:
+        return args
+
+
+def require_seams(framework: str, fix: str, owner: object, *names: str) -> None:
+    """A version that lacks something which the adapter overrides would run unguarded."""
+    if missing := [name for name in names if not hasattr(owner, name)]:
+        message = f"This version of {framework} has no {', '.join(missing)}, so hooks could not hold. Run: {fix}"
+        raise HookplaneError("invalid_target", message)
 
 
 def known_usage(**counts: int | None) -> Usage | None:

@@ -20,7 +20,49 @@ const clientExceptions = {
 
 const askAgent = (agent: string, input: string) => ({ tool: `ask_${agent}`, args: { input } });
 
+function noOwnApproval(why: string) {
+  return {
+    "the framework's own approval pauses and resumes the run": why,
+    "the framework's own refusal still stops the tool": why,
+    "the framework's own approval does not get past a guard": why,
+  };
+}
+
 export const pythonFrameworks: readonly PythonFramework[] = [
+  {
+    id: "crewai",
+    name: "crewai",
+    package: "crewai",
+    apis: ["chat", "responses"],
+    handoff: "delegation",
+    handoffCall: (coworker, task) => ({ tool: "delegate_work_to_coworker", args: { task, context: "", coworker } }),
+    delegateCall: (coworker, question) => ({
+      tool: "ask_question_to_coworker",
+      args: { question, context: "", coworker },
+    }),
+    exceptions: {
+      ...clientExceptions,
+      ...noOwnApproval("CrewAI cannot pause a tool call: its own approval is a prompt on the terminal."),
+      "a gate that always blocks fails after 3 continuations, when the model answers with nothing":
+        "CrewAI takes an empty answer for an error: it retries, then fails, before any stop.",
+    },
+  },
+  {
+    id: "autogen",
+    name: "autogen",
+    package: "autogen-agentchat",
+    needs: ["autogen-ext", "openai", "tiktoken", "mcp"],
+    apis: ["chat"],
+    handoff: "transfer",
+    handoffCall: (to) => ({ tool: `transfer_to_${to}`, args: {} }),
+    delegateCall: (agent, task) => ({ tool: agent, args: { task } }),
+    exceptions: {
+      ...clientExceptions,
+      ...noOwnApproval("AutoGen has no approval of its own for a tool call."),
+      "each model call has usage, cost and latency":
+        "AutoGen's clients drop the counts of cached and reasoning tokens, so all input is priced as uncached.",
+    },
+  },
   {
     id: "pydantic-ai",
     name: "pydantic-ai",
@@ -50,6 +92,28 @@ export const pythonFrameworks: readonly PythonFramework[] = [
         "The SDK's run goes on without a reader, and its spans end with it. Call cancel() to stop it.",
     },
   },
+  {
+    id: "langchain",
+    name: "langchain",
+    package: "langchain",
+    needs: ["langchain-openai", "fastmcp"],
+    apis: ["chat", "responses"],
+    handoff: "delegation",
+    handoffCall: askAgent,
+    delegateCall: askAgent,
+    exceptions: clientExceptions,
+  },
+  {
+    id: "adk",
+    name: "adk",
+    package: "google-adk",
+    needs: ["mcp"],
+    apis: ["gemini"],
+    handoff: "transfer",
+    handoffCall: (to) => ({ tool: "transfer_to_agent", args: { agent_name: to } }),
+    delegateCall: (tool, request) => ({ tool, args: { request } }),
+    exceptions: clientExceptions,
+  },
 ];
 
 /** Every framework's telemetry, tracing and version check, turned off. */
@@ -61,6 +125,8 @@ export const quietEnvironment = {
   OPENAI_AGENTS_DISABLE_TRACING: "1",
   CREWAI_DISABLE_TELEMETRY: "true",
   CREWAI_DISABLE_VERSION_CHECK: "true",
+  // A crew saves its task outputs under this name, and those of the scenarios must not replace the user's.
+  CREWAI_STORAGE_DIR: "hookplane-coverage",
   CREWAI_TESTING: "true",
   CREWAI_TRACING_ENABLED: "false",
   AUTOGEN_DISABLE_RUNTIME_TRACING: "true",

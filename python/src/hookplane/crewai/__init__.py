@@ -1,0 +1,28 @@
+"""Hookplane for CrewAI."""
+
+from __future__ import annotations
+
+from typing import TypeVar
+
+from crewai import Crew
+
+from .._errors import HookplaneError
+from .._hooks import Hooks
+from .._kit import already_wrapped, invalid_target
+
+try:
+    from ._crew import hooked, hooks_of
+except ImportError as error:
+    message = f"This version of CrewAI lacks what hooks need ({error}). Run: pip install 'crewai>=1.15.44,<2'"
+    raise HookplaneError("invalid_target", message) from error
+
+__all__ = ["with_hooks"]
+
+Target = TypeVar("Target", bound=Crew)
+
+
+def with_hooks(target: Target, hooks: Hooks) -> Target:
+    """A crew with the same agents and tasks, under the hooks. `target` itself stays as it is."""
+    if not isinstance(target, Crew):
+        raise invalid_target(target, "a Crew (put an Agent in one; for a Flow or @CrewBase class, wrap each crew)")
+    return target if already_wrapped(hooks_of(target), hooks) else hooked(target, hooks)

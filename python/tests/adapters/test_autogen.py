@@ -1,0 +1,103 @@
+"""What the shared scenarios do not reach: AutoGen's teams, its other targets, and its own seams."""
+
+import asyncio
+import json
+
+import pytest
+from autogen_agentchat.agents import AssistantAgent, SocietyOfMindAgent
+from autogen_agentchat.conditions import HandoffTermination, TextMessageTermination
+from autogen_agentchat.teams import RoundRobinGroupChat, SelectorGroupChat, Swarm
+from autogen_agentchat.tools import AgentTool
+from autogen_core import CancellationToken, FunctionCall
+from autogen_core.models import CreateResult, RequestUsage
+from autogen_ext.models.replay import ReplayChatCompletionClient
+
+from hookplane import HookplaneError, block, deny
+from hookplane.autogen import with_hooks
+
+INFO = {"vision": False, "function_calling": True, "json_output": False, "family": "acme", "structured_output": False}
+
+
+def model(*replies):
+    """Each reply is a text, or a tool's name and arguments."""
+
+    def result(reply):
+        content = reply if isinstance(reply, str) else [FunctionCall("call-1", json.dumps(reply[1]), reply[0])]
+        return CreateResult(finish_reason="stop", content=content, usage=RequestUsage(70, 5), cached=False)
+
+    return ReplayChatCompletionClient([result(reply) for reply in replies], model_info=INFO)
+
+
+def refund(amount: int) -> str:
+    pytest.fail("It ran.")
+
+
+def run(target, **options):
+    return asyncio.run(asyncio.wait_for(target.run(task="Hi", **options), 60)).messages
+
+
+def test_a_class_gives_agents_whose_guards_see_coerced_arguments(hooks, seen):
+    agent = with_hooks(AssistantAgent, hooks)("support", model(("refund", {"amount": "500"})), tools=[refund])
+    assert "Too much." in run(agent)[-1].content
+    assert seen("tool_start")[0].args == {"amount": 500}
+    assert [(end.usage["input_tokens"], end.usage["output_tokens"]) for end in seen("llm_end")] == [(70, 5)]
+
+
+def test_an_agent_used_as_a_tool_needs_no_wrapping_of_its_own(hooks, seen):
+    clerk = AssistantAgent("clerk", model(("refund", {"amount": 500})), tools=[refund])
+    run(with_hooks(AssistantAgent("support", model(("clerk", {"task": "Go"})), tools=[AgentTool(clerk)]), hooks))
+    assert [(end.agent, end.status) for end in seen("tool_end")] == [("clerk", "denied"), ("support", "ok")]
+
+
+def test_an_agent_is_one_session_until_it_is_reset(hooks, seen):
+    agent = with_hooks(AssistantAgent("support", model("A", "B", "C")), hooks)
+    run(agent), run(agent), asyncio.run(agent.on_reset(CancellationToken())), run(agent)
+    first, second, third = (end.session_id for end in seen("run_end"))
+    assert first == second != third
+
+
+def test_a_nested_team_and_a_selector_are_in_one_run(hooks, seen):
+    inner = RoundRobinGroupChat([AssistantAgent("writer", model("Text."))], name="desk", max_turns=1)
+    team = SelectorGroupChat([inner, AssistantAgent("editor", model())], model("desk"), name="paper", max_turns=1)
+    assert run(with_hooks(team, hooks))[-1].content == "Text."
+    assert [end.agent for end in seen("llm_end")] == ["paper", "writer"]
+    assert [(end.status, end.output) for end in seen("run_end")] == [("ok", "Text.")]
+
+
+def test_a_swarm_cannot_get_past_the_stop_gate_by_handing_off_to_the_user(hooks):
+    hooks.guard("stop", name="gate")(lambda e: None if e.output == "Done." else block("Finish it."))
+    agent = AssistantAgent("support", model(("transfer_to_user", {}), "Done."), handoffs=["user"])
+    team = Swarm([agent], termination_condition=HandoffTermination("user") | TextMessageTermination("support"))
+    assert [message.content for message in run(with_hooks(team, hooks))[-2:]] == ["Finish it.", "Done."]
+
+
+def test_a_halt_in_a_team_is_raised_as_it_is(hooks, seen):
+    hooks.guard("llm_start", name="no")(lambda e: deny("No."))
+    with pytest.raises(HookplaneError) as raised:
+        run(with_hooks(RoundRobinGroupChat([AssistantAgent("support", model("A"))], max_turns=1), hooks))
+    assert raised.value.code == seen("run_end")[0].status == "denied"
+
+
+def test_a_token_that_is_cancelled_during_a_tool_ends_the_run(hooks, seen):
+    token = CancellationToken()
+
+    async def wait() -> str:
+        token.cancel()
+        return await asyncio.sleep(60, "")
+
+    with pytest.raises(asyncio.CancelledError):
+        run(with_hooks(AssistantAgent("support", model(("wait", {})), tools=[wait]), hooks), cancellation_token=token)
+    assert [seen(kind)[0].status for kind in ("tool_end", "run_end")] == ["aborted"] * 2
+
+
+def test_what_cannot_be_guarded_is_refused(hooks, monkeypatch):
+    with pytest.raises(HookplaneError, match="an AssistantAgent"):
+        with_hooks(model(), hooks)
+    plain = AssistantAgent("plain", model())
+    opaque = SocietyOfMindAgent("society", RoundRobinGroupChat([plain]), model())
+    with pytest.raises(HookplaneError, match="society"):
+        with_hooks(RoundRobinGroupChat([plain, opaque]), hooks)
+    assert type(plain) is AssistantAgent
+    monkeypatch.delattr(AssistantAgent, "_execute_tool_call")
+    with pytest.raises(HookplaneError, match="pip install"):
+        with_hooks(plain, hooks)
