@@ -9,13 +9,13 @@ hooks:
     tool: delete_*
     deny: Deleting is not allowed. Tell the user what you would have deleted.
 
-  - name: big-refunds
+  - name: refunds-need-approval
     event: tool_start
     tool: refund
     when: args.amount > 100
     ask: Refund of {{ args.amount }} needs approval
 
-  - name: look-before-cancel
+  - name: cancel-needs-look-up
     event: tool_start
     tool: cancel_order
     when: '!session.calls("get_order").exists(c, c.status == "ok" && c.args.id == args.id)'

@@ -1,6 +1,7 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
+import { starterPolicy } from "../../src/policy/starter.js";
 import { cli, root } from "../support/environment.js";
 import { folderWith, policyOf } from "./support.js";
 
@@ -20,6 +21,15 @@ describe("init", () => {
     expect(readdirSync(cwd).sort()).toEqual([".gitignore", "hookplane.yaml"]);
     expect((await cli(["init", "--policy", "more/p.yaml"], { cwd })).code).toBe(0);
     expect(readFileSync(join(cwd, ".gitignore"), "utf8")).toBe("dist\r\nlogs\r\n.hookplane/\r\n");
+  });
+
+  test("takes no name that the docs register in code, since openHooks would then refuse that hook", () => {
+    const pages = ["README.md", "docs/recipes.md", "docs/hooks.md"].map((page) =>
+      readFileSync(join(root, page), "utf8"),
+    );
+    const inCode = Array.from(pages.join().matchAll(/name: "([\w-]+)"/g), ([, name]) => name);
+    expect(inCode).toContain("big-refunds");
+    expect(inCode.filter((name) => starterPolicy.includes(`name: ${name}\n`))).toEqual([]);
   });
 
   test.each(["hookplane.yaml", "hookplane.yml"])("leaves %s alone", async (name) => {
