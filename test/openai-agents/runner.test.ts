@@ -209,12 +209,6 @@ describe("an agent used as a tool", () => {
     expect([t.ran, await t.ends("llm_end"), await t.ends("run_end")]).toEqual([[], ["ok", "ok"], ["ok"]]);
   });
 
-  test("that is not wrapped gets a warning with the fix", async () => {
-    const t = await setup([done], noRefunds);
-    await t.runner.run(t.agent({ tools: [t.agent({ name: "clerk" }).asTool({})] }), "Go.");
-    expect(t.warnings).toEqual([expect.stringMatching(/no-refunds.*withHooks\(agent, hooks\)\.asTool/s)]);
-  });
-
   test("never runs without its hooks when it is used in another way", async () => {
     const t = await setup([callRefund, done, toBilling], noRefunds);
     const [billing, other] = [withHooks(t.agent({ name: "billing" }), t.hooks), withHooks(t.bare, createHooks())];

@@ -8,7 +8,7 @@ import { define, instrument, ownHooks } from "./agent.js";
 import { type Details, invokeWatched, parsedArguments, replacing } from "./invoke.js";
 import { hookConfig } from "./model.js";
 import { type AnyAgent, currentScope, framework, Scope } from "./scope.js";
-import { agentTools, pausedCalls } from "./tools.js";
+import { pausedCalls } from "./tools.js";
 
 /** A copy of the agent whose `asTool` runs under the hooks. The SDK hides the agent behind such a tool. */
 export function wrapAgent(bare: AnyAgent, hooks: Hooks): AnyAgent {
@@ -20,7 +20,6 @@ export function wrapAgent(bare: AnyAgent, hooks: Hooks): AnyAgent {
       const made = asTool.call(agent, { ...options, runConfig } as never) as unknown as FunctionTool;
       const original = { ...made };
       const invoke: FunctionTool["invoke"] = (...args) => runAsTool(agent, hooks, original, ...args);
-      agentTools.add(invoke);
       // In place: the SDK finds the agent by this very object when it restores a paused run.
       return Object.assign(made, replacing(original, invoke));
     },

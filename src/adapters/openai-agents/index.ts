@@ -4,11 +4,13 @@ import type { Hooks } from "../../core/api.js";
 import { HookplaneError } from "../../core/errors.js";
 import { wrapOnce } from "../shared/wrap-once.js";
 import { wrapAgent } from "./agent-tool.js";
-import { wrapRunner } from "./runner.js";
+import { guardNestedRunners, wrapRunner } from "./runner.js";
+
+let prepared = false;
 
 /**
- * Gives a `Runner` whose runs pass through the hooks, handoffs included. An agent that is used as
- * a tool runs on a runner of its own, so wrap it too: `withHooks(agent, hooks).asTool(...)`.
+ * Gives a `Runner` whose runs pass through the hooks, with handoffs and the agents that its tools
+ * run. To give an agent that is used as a tool hooks of its own: `withHooks(agent, hooks).asTool(...)`.
  */
 export function withHooks<T extends Runner | Pick<Agent, "name" | "handoffDescription">>(target: T, hooks: Hooks): T {
   if (!(target instanceof Runner || target instanceof Agent)) {
@@ -17,22 +19,24 @@ export function withHooks<T extends Runner | Pick<Agent, "name" | "handoffDescri
       'withHooks from "hookplane/openai-agents" takes a Runner, or an Agent that is used as a tool: withHooks(new Runner(), hooks). If it is one, load @openai/agents with import, not require, and install only one copy of it.',
     );
   }
-  requireSeams();
+  if (!prepared) {
+    requireSeams();
+    guardNestedRunners();
+    prepared = true;
+  }
   return wrapOnce<T>(target, hooks, (bare, all) => {
     return (bare instanceof Runner ? wrapRunner(bare, all) : wrapAgent(bare as Agent, all)) as T;
   });
 }
 
-let checked = false;
-
 /** With another version, or a second copy, of the SDK's core, guards could miss a call or its real arguments. */
 function requireSeams(): void {
-  if (checked) return;
   const parameters = { type: "object" as const, properties: {}, required: [], additionalProperties: false as const };
   const sample = tool({ name: "sample", description: "", parameters, execute: () => "" });
   const methods = ["getAllTools", "getEnabledHandoffs", "getSystemPrompt", "asTool"];
-  checked = methods.every((name) => name in Agent.prototype) && !!internal.prepareFunctionToolInput?.(sample, "{}");
-  if (checked) return;
+  const present =
+    methods.every((name) => name in Agent.prototype) && !!internal.prepareFunctionToolInput?.(sample, "{}");
+  if (present) return;
   throw new HookplaneError(
     "unsupported",
     "This installation of @openai/agents lacks a seam that Hookplane needs. Install @openai/agents 0.20, with one copy of @openai/agents-core of the same version.",

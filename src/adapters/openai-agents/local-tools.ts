@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import type { ApplyPatchOperation, ApplyPatchTool, Editor, Shell, ShellResult, ShellTool } from "@openai/agents";
 import { asText } from "../shared/as-text.js";
+import { toolBodies } from "./nested.js";
 import { callOf } from "./reply.js";
 import type { AnyAgent, Scope } from "./scope.js";
 
@@ -18,8 +19,12 @@ async function guarded<Args, Result>(scope: Scope, agent: AnyAgent, call: Call<A
   const span = await (await scope.agentSpan(agent)).startTool({ tool: call.tool, callId, args: call.args });
   const { outcome } = span;
   if (outcome) return call.say(asText(outcome.result), outcome.status === "answered");
+  toolBodies.set(span, { hooks: scope.hooks });
   const ending = await span
-    .within(async () => call.run(span.args as Args))
+    .within(async () => {
+      if (scope.turn?.hidden?.has(call.tool)) throw new Error(`The tool ${call.tool} is not available.`);
+      return call.run(span.args as Args);
+    })
     .then(
       (result) => ({ result }),
       (error: unknown) => ({ error }),

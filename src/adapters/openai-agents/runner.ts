@@ -13,6 +13,7 @@ import { enter } from "../../core/enter.js";
 import { combineHooks } from "../../core/hooks.js";
 import { define, instrument, ownHooks } from "./agent.js";
 import { hookConfig } from "./model.js";
+import { currentToolBody } from "./nested.js";
 import { type AnyAgent, framework, Scope } from "./scope.js";
 import { endAfter } from "./streamed.js";
 import { guardTool } from "./tools.js";
@@ -26,22 +27,41 @@ type RunBare = (agent: AnyAgent, input: Input, options?: Options) => Promise<Res
 /** A twin of the runner, with its class, settings and listeners. A proxy could not reach its private methods. */
 export function wrapRunner(bare: Runner, hooks: Hooks): Runner {
   const twin: Runner = Object.setPrototypeOf(new Runner(), Object.getPrototypeOf(bare));
-  Object.assign(twin, bare, { config: hookConfig(bare.config) });
+  Object.assign(twin, bare);
   const runBare = bare.run.bind(twin) as RunBare;
-  const run: RunBare = (agent, input, options) =>
-    runUnderHooks(runBare, twin, combineHooks(hooks, ownHooks.get(agent) ?? hooks), agent, input, options);
+  const run: RunBare = (agent, input, options) => runUnderHooks(runBare, twin, hooks, agent, input, options);
   define(twin, { run } as Partial<Runner>);
   return twin;
 }
 
+/**
+ * `asTool` and the bare `run()` make runners that nobody can wrap. So any runner that starts inside
+ * a guarded tool call joins that call's run. Everywhere else this calls straight through.
+ */
+export function guardNestedRunners(): void {
+  const inherited = Runner.prototype.run as RunBare;
+  function run(this: Runner, ...[agent, input, options]: Parameters<RunBare>): Promise<Result> {
+    const body = currentToolBody();
+    if (!body) return inherited.call(this, agent, input, options);
+    return runUnderHooks(inherited.bind(this), this, body.hooks, agent, input, options).then((result) => {
+      body.result = result;
+      return result;
+    });
+  }
+  define(Runner.prototype, { run } as Partial<Runner>);
+}
+
 async function runUnderHooks(
   runBare: RunBare,
-  { config }: Runner,
-  hooks: Hooks,
+  runner: Runner,
+  given: Hooks,
   agent: AnyAgent,
   input: Input,
   options: Options | undefined,
 ): Promise<Result> {
+  // For each run, since a model may have been set since the last.
+  const { config } = Object.assign(runner, { config: hookConfig(runner.config) });
+  const hooks = combineHooks(given, ownHooks.get(agent) ?? given);
   const paused = input instanceof RunState ? new RunResult(input) : undefined;
   const first = paused?.lastAgent ?? agent;
   const reader = options?.stream ? new AbortController() : undefined;

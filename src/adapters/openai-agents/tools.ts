@@ -4,10 +4,9 @@ import type { ToolOutcome } from "../../core/api.js";
 import { asText } from "../shared/as-text.js";
 import { type Details, type Invoked, invokeWatched, parsedArguments, replacing } from "./invoke.js";
 import { guardPatches, guardShell } from "./local-tools.js";
+import { type ToolBody, toolBodies } from "./nested.js";
 import type { AnyAgent, Scope } from "./scope.js";
 
-/** Tools of agents that `withHooks` gave out, by their `invoke`. */
-export const agentTools: WeakSet<FunctionTool["invoke"]> = new WeakSet();
 /** Calls whose agent is waiting for the SDK's own approval. */
 export const pausedCalls: WeakSet<object> = new WeakSet();
 const originals = new WeakMap<Tool, Tool>();
@@ -40,10 +39,7 @@ function copyOf(tool: Tool, scope: Scope, agent: AnyAgent): Tool {
 
 function guardFunction(tool: FunctionTool, scope: Scope, agent: AnyAgent): FunctionTool {
   const name = toolName(tool);
-  if ("on" in tool && !agentTools.has(tool.invoke)) {
-    const why = `the agent behind the tool ${name} is not wrapped; use withHooks(agent, hooks).asTool(...)`;
-    for (const event of ["tool_start", "llm_start"]) scope.run.cannotEnforce({ event, why });
-  }
+  const isAgent = "on" in tool;
 
   async function invoke(context: RunContext, input: string, details: Details): Promise<unknown> {
     const callId = details?.toolCall?.callId;
@@ -54,6 +50,8 @@ function guardFunction(tool: FunctionTool, scope: Scope, agent: AnyAgent): Funct
       return resultOf(span.outcome, tool, context);
     }
     const final = span.argsChanged ? asText(span.args) : input;
+    const body: ToolBody = { hooks: scope.hooks };
+    toolBodies.set(span, body);
     let invoked: Invoked;
     try {
       const refusal = scope.turn?.hidden?.has(name)
@@ -65,10 +63,11 @@ function guardFunction(tool: FunctionTool, scope: Scope, agent: AnyAgent): Funct
         ? { result: refusal, error: new Error(refusal) }
         : await span.within(() => invokeWatched(tool, context, final, details));
     } catch (error) {
-      await span.end({ error });
-      throw error;
+      const outcome = await span.end({ error });
+      throw outcome.changed && !details?.signal?.aborted ? new Error(asText(outcome.result)) : error;
     }
-    const paused = details?.toolCall && pausedCalls.delete(details.toolCall);
+    const waits = isAgent && Boolean(body.result?.interruptions.length);
+    const paused = waits || (details?.toolCall && pausedCalls.delete(details.toolCall));
     const outcome = await span.end(paused ? { status: "paused" } : invoked);
     if (scope.run.failure) throw scope.run.failure;
     return outcome.changed && !paused ? resultOf(outcome, tool, context) : invoked.result;

@@ -1,0 +1,77 @@
+import { Runner, RunState, shellTool, tool, Usage } from "@openai/agents";
+import { deny, type Plugin, rewrite } from "hookplane";
+import { expect, test, vi } from "vitest";
+import { z } from "zod";
+import { calling } from "../support/scripted.js";
+import { setup } from "./setup.js";
+
+const nestedRefund = [calling("clerk", { input: "Go." }), calling("refund", { amount: 500 }), "Refused.", "Done."];
+const noRefunds: Plugin = (hooks) => hooks.guard("tool_start", { name: "no", tool: "refund" }, () => deny("No."));
+
+test.each(["asTool", "streaming asTool", "a bare runner"])(
+  "an agent that is not wrapped is guarded in %s",
+  async (way) => {
+    const t = await setup(nestedRefund, noRefunds);
+    const clerk = t.agent({ name: "clerk" });
+    const execute = async () => (await new Runner(t.bare.config).run(clerk, "Go.")).finalOutput;
+    const delegate =
+      way === "a bare runner"
+        ? tool({ name: "clerk", description: "", parameters: z.object({ input: z.string() }), execute })
+        : clerk.asTool(way === "asTool" ? {} : { onStream() {} });
+    const result = await t.runner.run(t.agent({ tools: [delegate] }), "Go.");
+    expect([result.finalOutput, t.ran, t.warnings]).toEqual(["Done.", [], []]);
+    expect([await t.ends("tool_end"), await t.ends("agent_end"), await t.ends("run_end")]).toEqual([
+      ["denied", "ok"],
+      ["ok", "ok"],
+      ["ok"],
+    ]);
+    expect(await t.ends("llm_end")).toHaveLength(4);
+  },
+);
+
+test("a call that waited inside an agent that is not wrapped is guarded when it resumes", async () => {
+  const t = await setup(nestedRefund, noRefunds);
+  const clerk = t.agent({ name: "clerk", tools: [t.refund({ needsApproval: true })] });
+  const agent = t.agent({ tools: [clerk.asTool({})] });
+  const state = await RunState.fromString(agent, (await t.runner.run(agent, "Go.")).state.toString());
+  state.approve(state.getInterruptions()[0]!);
+  await t.runner.run(agent, state);
+  expect([t.ran, await t.ends("tool_end")]).toEqual([[], ["paused", "denied", "ok"]]);
+});
+
+test("a model that is set on the runner after it was wrapped is guarded", async () => {
+  const t = await setup([], (hooks) => hooks.guard("llm_start", { name: "no" }, () => deny("No.")));
+  t.runner.config.model = await t.bare.config.modelProvider.getModel("gpt-4o");
+  await expect(t.runner.run(t.agent({ model: undefined }), "Go.")).rejects.toMatchObject({ code: "denied" });
+  expect(t.model.requests).toEqual([]);
+});
+
+test("an error that ends the run reaches the caller as a hook rewrote it", async () => {
+  const t = await setup([calling("refund", { amount: 5 })], (hooks) =>
+    hooks.transform("tool_end", { name: "redact" }, () => rewrite({ result: "[card]" })),
+  );
+  const refund = t.refund({ errorFunction: null, execute: () => Promise.reject(new Error("card 44-71")) });
+  const error = await t.runner.run(t.agent({ tools: [refund] }), "Go.").catch(String);
+  expect(error).toContain("[card]");
+  expect(error).not.toContain("44-71");
+});
+
+test.each(["hidden", "withheld"])("the model gets no output of a local shell call that is %s", async (how) => {
+  const t = await setup([], (hooks) =>
+    how === "hidden"
+      ? hooks.transform("llm_start", { name: "hide" }, () => rewrite({ tools: [] }))
+      : hooks.guard("tool_end", { name: "keep" }, () => deny("Private.")),
+  );
+  const run = vi.fn(async () => ({
+    output: [{ stdout: "44-71", stderr: "", outcome: { type: "exit", exitCode: 0 } }],
+  }));
+  const replies = [
+    { type: "shell_call", callId: "call_1", status: "completed", action: { commands: ["ls"] } },
+    { type: "message", role: "assistant", status: "completed", content: [{ type: "output_text", text: "Done." }] },
+  ];
+  const model = { getResponse: async () => ({ usage: new Usage(), output: [replies.shift()] }) };
+  const { history } = await t.runner.run(t.agent({ model, tools: [shellTool({ shell: { run } as any })] }), "Go.");
+  expect(JSON.stringify(history)).toMatch(how === "hidden" ? "not available" : "Private.");
+  expect(JSON.stringify(history)).not.toContain("44-71");
+  expect(run).toHaveBeenCalledTimes(how === "hidden" ? 0 : 1);
+});
