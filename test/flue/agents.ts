@@ -153,6 +153,26 @@ test("a tool's own prompt is a nested agent under the same guards", async () => 
   expect(s.probe.of("agent_start")[1]?.parentSpanId).toBe(s.probe.of("tool_start")[0]?.spanId);
 });
 
+test("a tool and a model that are given to one prompt are guarded", async () => {
+  const run = vi.fn(() => "wiped");
+  const options = { tools: [{ name: "wipe", description: "Wipes.", run }], model: "anthropic/claude-haiku-4-5" };
+  const s = await stage(
+    [call("plan"), call("wipe"), "No luck.", "Done."],
+    (hooks) => hooks.guard("tool_start", { name: "no", tool: "wipe" }, () => deny("Frozen.")),
+    (_) =>
+      useTool({
+        name: "plan",
+        description: "Plans.",
+        harness: true,
+        run: async ({ harness }) => (await harness.prompt("Plan.", options)).text,
+      }),
+  );
+  await s.send();
+  await s.probe.settle();
+  expect([run.mock.calls, s.sent().includes("Frozen.")]).toEqual([[], true]);
+  expect(s.probe.of("llm_start")[1]?.model).toBe("claude-haiku-4-5");
+});
+
 test("a subagent's own hooks hold under an agent that has none", async () => {
   const script = [
     call("task", { agent: "ops", prompt: "Go." }),

@@ -1,5 +1,5 @@
 import {
-  type BaseAgent,
+  BaseAgent,
   type BaseNode,
   createEvent,
   type Event,
@@ -51,9 +51,27 @@ export function reach(node: unknown, seen = new Set<BaseAgent>()): void {
   }
 }
 
-function runAgent(agent: BaseAgent & Wrapped, context: InvocationContext, run: RunAgent): Events {
+/** A tool's body may run any agent, on a runner of its own. Outside a guarded tool call this calls straight through. */
+export function reachFromTools(): void {
+  override(BaseAgent.prototype, "runAsync", (inherited) => {
+    return function (this: BaseAgent, context) {
+      if (Object.hasOwn(this, "runAsync") || !currentDelegation()) return inherited.call(this, context);
+      reach(this);
+      return runAgent(this, context, inherited.bind(this));
+    };
+  });
+}
+
+function currentDelegation(): Place | undefined {
   const span = currentSpan();
-  const from = (span && delegations.get(span)) ?? (context.pluginManager as Positioned)[position];
+  return span && delegations.get(span);
+}
+
+function runAgent(agent: BaseAgent & Wrapped, context: InvocationContext, run: RunAgent): Events {
+  const delegation = currentDelegation();
+  const placed = (context.pluginManager as Positioned)[position];
+  // A wrapped runner inside a tool has a turn of its own.
+  const from = placed && placed.turn !== delegation?.turn ? placed : delegation;
   if (from) return runFrom(from, agent, context, run);
   const hooks = agent[ownHooks];
   return hooks ? new AgentTurn(hooks, agent, context).events() : run(context);

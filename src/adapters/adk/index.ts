@@ -14,7 +14,7 @@ import { ambient } from "../../core/context-store.js";
 import { HookplaneError } from "../../core/errors.js";
 import { derive } from "../shared/derive.js";
 import { wrapOnce } from "../shared/wrap-once.js";
-import { ownHooks, reach, type Wrapped } from "./agent.js";
+import { ownHooks, reach, reachFromTools, type Wrapped } from "./agent.js";
 import { Relay } from "./relay.js";
 import { RunnerTurn } from "./runner.js";
 
@@ -33,6 +33,7 @@ export function withHooks<T extends Runner | BaseAgent>(target: T, hooks: Hooks)
     );
   }
   requireSeams();
+  reachFromTools();
   return wrapOnce(target, hooks, (bare, all) => (isRunner(bare) ? wrapRunner(bare, all) : wrapAgent(bare, all)) as T);
 }
 

@@ -13,7 +13,7 @@ export function override<Name extends string, T extends Record<Name, Method>>(
   name: Name,
   make: (inherited: T[Name]) => T[Name],
 ): void {
-  if (overrides.has(target[name])) return;
+  if (Object.hasOwn(target, name) && overrides.has(target[name])) return;
   const value = make(target[name]);
   overrides.add(value);
   Object.defineProperty(target, name, { value, configurable: true, writable: true });

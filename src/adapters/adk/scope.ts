@@ -81,5 +81,5 @@ export async function endScope({ span, joined }: Scope, ending: Ending): Promise
 export const position = Symbol("position");
 export type Positioned = PluginManager & { [position]?: Scope | Place };
 
-/** The spans of tools that run an agent. `AgentTool` starts a runner that has no plugins. */
+/** The spans of tool calls, any of which may run an agent. `AgentTool` starts a runner that has no plugins. */
 export const delegations = new WeakMap<Span, Place>();

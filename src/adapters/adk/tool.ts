@@ -1,11 +1,4 @@
-import {
-  AgentTransferLlmRequestProcessor,
-  type BaseTool,
-  type Context,
-  isAgentTool,
-  isFunctionTool,
-  NodeTool,
-} from "@google/adk";
+import { AgentTransferLlmRequestProcessor, type BaseTool, type Context, isFunctionTool } from "@google/adk";
 import type { ToolOutcome } from "../../core/api.js";
 import { andThen } from "../../core/async.js";
 import type { MaybePromise, Status } from "../../core/events.js";
@@ -75,9 +68,7 @@ export class ToolCall {
     if (span.outcome) return respond(span.outcome);
     const args = span.argsChanged ? (structuredClone(span.args) as Args) : (parsed ?? given);
     if (parsed && isFunctionTool(this.tool)) judgedArgs.add(args);
-    if (isAgentTool(this.tool) || this.tool instanceof NodeTool) {
-      delegations.set(span, { turn: this.scope.turn, host: span, top: false });
-    }
+    delegations.set(span, { turn: this.scope.turn, host: span, top: false });
     try {
       return await span.within(() => execute(args));
     } catch (error) {
