@@ -160,19 +160,19 @@ describe.each(versions)("%s", (version, { ai, openai }) => {
   });
 
   test.each([false, true])(
-    "a tool that streams still does, and its last result is judged (async: %s)",
+    "a tool that streams still does, while no hook judges its result (async: %s)",
     async (slow) => {
       const { options, hooks, refund, server } = await setUp();
       hooks.guard("tool_start", { name: "look" }, () => (slow ? Promise.resolve() : undefined));
-      hooks.transform("tool_end", { name: "hide" }, (e) => rewrite({ result: `${e.result}`.replace("4471", "****") }));
+      hooks.guard("tool_end", { name: "trial", shadow: true }, () => deny("Private."));
       refund.execute = async function* () {
         yield "working";
         yield "sent to 4471";
       };
       const parts = await all(ai.streamText(withHooks({ ...options, prompt }, hooks)).fullStream);
       const outputs = parts.flatMap((part) => (part.type === "tool-result" ? [part.output] : []));
-      expect([outputs[0], outputs.at(-1)]).toEqual(["working", "sent to ****"]);
-      expect(server.sent()).not.toContain("4471");
+      expect([outputs[0], outputs.at(-1)]).toEqual(["working", "sent to 4471"]);
+      expect(server.sent()).not.toContain("working");
     },
   );
 

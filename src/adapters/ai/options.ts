@@ -13,10 +13,14 @@ export function guardOptions(options: Options, hooks: Hooks): Options {
   const byPrompt = new WeakMap<object, Call>();
   let { maxRetries = 2 } = options;
   let toolsReplaced = false;
+  /** Calls whose `onStart` has shown their tools, and which have yet to begin. */
+  let announced = 0;
 
   const loop = new Loop(options, {
     create() {
       if (toolsReplaced) throw replaced("tools");
+      if (announced === 0) throw replaced("onStart");
+      announced--;
       // The caller may add a signal later, which shows only at the first model call.
       const call = new Call(hooks, telemetry?.functionId ?? "agent", new AbortController());
       call.follow(options.abortSignal);
@@ -41,6 +45,7 @@ export function guardOptions(options: Options, hooks: Hooks): Options {
     experimental_transform: [() => dropDrafts(), ...[options.experimental_transform ?? []].flat()],
     ...before(options, ["onStart", "experimental_onStart"], (event: { tools?: object; maxRetries: number }) => {
       toolsReplaced ||= event.tools !== loop.guards.tools;
+      announced++;
       maxRetries = event.maxRetries;
     }),
     ...before(options, ["onStepError"], (event: { promptMessages: object; error: unknown }) => {

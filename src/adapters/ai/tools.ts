@@ -1,6 +1,7 @@
 import type { ToolOutcome } from "../../core/api.js";
 import type { AgentSpan, ToolSpan } from "../../core/span-api.js";
 import { asText } from "../shared/as-text.js";
+import { holdsResult } from "../shared/holds-result.js";
 import { type Call, delegators, refusal } from "./call.js";
 import { toOutput } from "./prompt.js";
 import type { Execution, Piece, Tool } from "./sdk.js";
@@ -13,7 +14,9 @@ const substituted = new WeakSet<object>();
 
 /** Wraps `execute`, which gets the arguments after the schema, any repair and the user's own approval. */
 export function guardTools(tools: Record<string, Tool>, find: FindCall): Record<string, Tool> {
-  return Object.fromEntries(Object.entries(tools).map(([name, tool]) => [name, guardTool(name, tool, find)]));
+  const guarded = Object.entries(tools).map(([name, tool]) => [name, guardTool(name, tool, find)]);
+  // A tool that was added later would have no guard.
+  return Object.freeze(Object.fromEntries(guarded));
 }
 
 function guardTool(name: string, tool: Tool, find: FindCall): Tool {
@@ -30,7 +33,7 @@ function guardTool(name: string, tool: Tool, find: FindCall): Tool {
     const call = find(execution);
     const start = (agent: AgentSpan) => {
       if (call.hidden?.has(name)) throw refusal("denied", `The tool ${name} is not available.`);
-      const run = (span: ToolSpan) => new ToolCall(span, tool, input, execution).run(agent);
+      const run = (span: ToolSpan) => new ToolCall(span, tool, input, execution).run(agent, name);
       const span = agent.startTool({ tool: name, callId: execution.toolCallId, args: input });
       return span instanceof Promise ? defer(execute, span.then(run)) : run(span);
     };
@@ -47,14 +50,14 @@ class ToolCall {
     private readonly execution: Execution,
   ) {}
 
-  run(agent: AgentSpan): unknown {
+  run(agent: AgentSpan, name: string): unknown {
     const { span, tool, execution } = this;
     if (span.outcome) return this.#substitute(span.outcome);
     delegators.set(span, agent);
     const args = span.args;
     try {
       const output = span.within(() => tool.execute?.(args, execution));
-      if (streams(output)) return this.#stream(output);
+      if (streams(output)) return this.#stream(output, holdsResult(agent, name));
       return Promise.resolve(output).then(
         (result) => this.#end(result),
         (error) => this.#fail(error),
@@ -65,7 +68,7 @@ class ToolCall {
   }
 
   /** Preliminary results go to the reader alone. The last one is the model's, and is judged. */
-  async *#stream(results: Results): AsyncGenerator<unknown> {
+  async *#stream(results: Results, held: boolean): AsyncGenerator<unknown> {
     const iterator = results[Symbol.asyncIterator]();
     let result: unknown;
     try {
@@ -73,13 +76,13 @@ class ToolCall {
         const next = await this.span.within(() => iterator.next());
         if (next.done) break;
         result = next.value;
-        yield result;
+        if (!held) yield result;
       }
     } catch (error) {
       return yield await this.#fail(error);
     }
     const final = await this.#end(result);
-    if (final !== result) yield final;
+    if (held || final !== result) yield final;
   }
 
   async #end(result: unknown): Promise<unknown> {

@@ -5,6 +5,7 @@ import { wrapOnce } from "../wrap-once.js";
 import { guardNodes } from "./nodes.js";
 import { GraphRun } from "./run.js";
 import { currentScope } from "./scope.js";
+import { watchToolCalls } from "./tool.js";
 import type { Graph, GraphOptions } from "./types.js";
 
 const guarded = new WeakSet<Graph>();
@@ -12,6 +13,7 @@ const diverted = new WeakSet<Graph>();
 
 /** Gives a guarded copy of a graph. `into` is that copy, where the caller has had to make it. */
 export function guardGraph(graph: Graph, hooks: Hooks, framework: string, into?: Graph): Graph {
+  watchToolCalls();
   return wrapOnce(graph, hooks, (bare, all) => guardCopy(bare, all, framework, into));
 }
 

@@ -69,7 +69,8 @@ export function fromMessage({ role, parts, [native]: original }: Carrying<Messag
 
 /** Leaves out the provider's raw copies of the old reply, which its client would send in place of the new one. */
 export function assistant(parts: readonly Part[], original?: BaseMessage): AIMessage {
-  const { tool_calls: _calls, function_call: _call, parsed: _parsed, ...extra } = original?.additional_kwargs ?? {};
+  const kwargs = original?.additional_kwargs ?? {};
+  const { tool_calls: _calls, function_call: _call, parsed: _parsed, __raw_response: _raw, ...extra } = kwargs;
   const { output: _output, ...metadata } = (original?.response_metadata ?? {}) as Record<string, unknown>;
   const calls = parts.filter((part): part is ToolCallPart => part.type === "tool_call");
   return new AIMessage({

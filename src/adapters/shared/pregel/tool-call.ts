@@ -3,6 +3,7 @@ import type { ToolOutcome } from "../../../core/api.js";
 import { HookplaneError } from "../../../core/errors.js";
 import type { AgentSpan } from "../../../core/span-api.js";
 import { asText } from "../as-text.js";
+import { holdsResult } from "../holds-result.js";
 import { answerIn, isCommand, resultOf, targetsOf, withAnswer } from "./command.js";
 import { toContent } from "./messages.js";
 import { apart, endingOf, requireScope, type Scope } from "./scope.js";
@@ -11,8 +12,8 @@ export interface ToolRequest {
   tool: { name: string; metadata?: Record<string, unknown> };
   callId: string | undefined;
   args: unknown;
-  /** Gives the tool's output: a value, a `ToolMessage` or a `Command`. */
-  execute(args: unknown): Promise<unknown>;
+  /** Gives the tool's output: a value, a `ToolMessage` or a `Command`. With `held`, it must stream nothing. */
+  execute(args: unknown, held?: boolean): Promise<unknown>;
 }
 
 /** Gives the tool's own output, or what the hooks put in its place. */
@@ -31,7 +32,7 @@ export async function callTool(request: ToolRequest): Promise<unknown> {
   scope.adopt(span);
   let output: unknown;
   try {
-    output = await span.within(() => execute(span.args));
+    output = await span.within(() => execute(span.args, holdsResult(agent, tool.name)));
   } catch (error) {
     const ending = endingOf(error);
     const outcome = await apart(() => span.end(ending));

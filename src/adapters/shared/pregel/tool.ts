@@ -5,8 +5,9 @@ import { StructuredTool, type ToolRunnableConfig } from "@langchain/core/tools";
 import { interopSafeParseAsync, isInteropZodSchema } from "@langchain/core/utils/types";
 import { derive } from "../derive.js";
 import { ambientConfig, withCallbacks, withHandler } from "./callbacks.js";
+import { currentScope } from "./scope.js";
 import { callTool } from "./tool-call.js";
-import { vouchFor, watch } from "./watch.js";
+import { requireUndecided, toolNames, vouchFor, watch } from "./watch.js";
 
 interface Tool {
   name: string;
@@ -45,14 +46,35 @@ export function guardTool<T extends object>(given: T): T {
   return view as T;
 }
 
+let watchingCalls = false;
+
+/**
+ * A caller can replace the callbacks that watch a tool, and the name that they are told. So inside a
+ * guarded graph every tool is checked as it is called. Elsewhere this calls straight through.
+ */
+export function watchToolCalls(): void {
+  if (watchingCalls) return;
+  watchingCalls = true;
+  const { call, toJSON } = StructuredTool.prototype;
+  StructuredTool.prototype.toJSON = function (this: StructuredTool) {
+    const description = toJSON.call(this);
+    toolNames.set(description, this.name);
+    return description;
+  };
+  StructuredTool.prototype.call = function (this: StructuredTool, ...args: Parameters<typeof call>) {
+    const scope = guarded.get(this) === this ? undefined : currentScope();
+    return scope ? requireUndecided(scope, this.name).then(() => call.apply(this, args)) : call.apply(this, args);
+  } as typeof call;
+}
+
 /** Between the schema and the body: guards see the parsed arguments, and callbacks only the judged result. */
 function inside(tool: Tool): Partial<Tool> {
   return {
     async _call(args, runManager, config) {
       const paired = tool.responseFormat === "content_and_artifact";
       let pair: unknown[] | undefined;
-      const execute = async (final: unknown) => {
-        const output = await drain(await callWatched(tool, final, runManager, config), runManager);
+      const execute = async (final: unknown, held?: boolean) => {
+        const output = await drain(await callWatched(tool, final, runManager, config), held ? undefined : runManager);
         if (!paired) return output;
         if (!Array.isArray(output) || output.length !== 2) {
           throw new Error(`The tool ${tool.name} must return [content, artifact], as its responseFormat says.`);

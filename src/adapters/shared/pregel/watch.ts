@@ -15,6 +15,8 @@ type Args<Name extends keyof BaseCallbackHandler> = Parameters<
 >;
 
 const vouched = new WeakSet<object>();
+/** By a tool's description. A callback is told only the run's name, which may be that of the node. */
+export const toolNames: WeakMap<object, string> = new WeakMap();
 
 /** Marks the description that a guarded tool gives of itself, which is all that a callback learns of it. */
 export function vouchFor<T extends object>(description: T): T {
@@ -68,10 +70,11 @@ class Watch extends BaseCallbackHandler {
     await apart(() => span?.fail({ error }));
   }
 
-  override async handleToolStart(...[description, input, runId, , , , name, callId]: Args<"handleToolStart">) {
+  override async handleToolStart(...[description, input, runId, , , , runName, callId]: Args<"handleToolStart">) {
     const scope = vouched.has(description) ? undefined : currentScope();
     if (!scope) return;
     const agent = await scope.caller();
+    const name = toolNames.get(description) ?? runName;
     const tool = name ?? String(description.id.at(-1));
     if (decides(scope, agent.name, name)) throw unguarded(scope, tool);
     const span = await apart(() => agent.startTool({ tool, callId, args: parseArguments(input) }));
@@ -109,6 +112,10 @@ class Watch extends BaseCallbackHandler {
 }
 
 export const watch: BaseCallbackHandler = new Watch();
+
+export async function requireUndecided(scope: Scope, tool: string): Promise<void> {
+  if (decides(scope, (await scope.caller()).name, tool)) throw unguarded(scope, tool);
+}
 
 function unguarded({ run }: Scope, tool: string): Error {
   return run.fail(

@@ -1,0 +1,74 @@
+import { inspect } from "node:util";
+import { deny, rewrite } from "hookplane";
+import { withHooks } from "hookplane/ai";
+import { describe, expect, test, vi } from "vitest";
+import { z } from "zod";
+import type { Script } from "../../src/testing/scripted-model/index.js";
+import { all, calling, recording, scripted } from "../support/scripted.js";
+import { versions } from "./versions.js";
+
+const refundThenDone: Script = ({ messages }) => (messages.at(-1)?.role === "tool" ? "Done." : calling("refund"));
+const prompt = "Refund order 17.";
+
+describe.each(versions)("%s", (_, { ai, openai }) => {
+  async function setUp(script = refundThenDone) {
+    const server = await scripted(script);
+    const provider = openai.createOpenAI({ baseURL: server.baseURL, apiKey: "none" });
+    const execute = vi.fn(async () => "sent");
+    const tools: any = { refund: ai.tool({ inputSchema: z.object({}), execute }) };
+    const options = { model: provider.chat("gpt-4.1"), stopWhen: ai.stepCountIs(9), onError() {} };
+    const { hooks } = recording();
+    hooks.guard("tool_start", { name: "no-refunds", tool: "refund" }, () => deny("No refunds."));
+    return { server, provider, execute, tools, options, hooks };
+  }
+
+  test("tools and a model that are given to one call of an agent are guarded", async () => {
+    const { options, tools, provider, hooks, execute, server } = await setUp();
+    const agent = withHooks(new ai.ToolLoopAgent(options), hooks);
+    await agent.generate({ prompt, tools, model: provider.chat("gpt-4o"), prepareStep: () => ({}) } as any);
+    expect([execute.mock.calls, server.sent()]).toEqual([[], expect.stringContaining("No refunds.")]);
+  });
+
+  test("an agent that is made of wrapped options is guarded", async () => {
+    const { options, tools, hooks, execute, server } = await setUp();
+    await new ai.ToolLoopAgent(withHooks({ ...options, tools }, hooks)).generate({ prompt });
+    expect([execute.mock.calls, server.sent()]).toEqual([[], expect.stringContaining("No refunds.")]);
+  });
+
+  test("tools that are added to wrapped options do not run, whichever callbacks come with them", async () => {
+    const { options, tools, hooks, execute, server } = await setUp();
+    const callbacks = { onStart() {}, experimental_onStart() {} };
+    const call = ai.generateText({ ...withHooks(options, hooks), ...callbacks, tools, prompt });
+    await expect(call).rejects.toThrow("was replaced after withHooks");
+    const guarded = withHooks({ ...options, tools: {} }, hooks);
+    expect(() => Object.assign(guarded.tools, tools)).toThrow(TypeError);
+    expect([execute.mock.calls, server.requests]).toEqual([[], []]);
+  });
+
+  test.each([deny("Private."), rewrite({ result: "[card]" })])(
+    "what a tool streams does not reach the reader before the decision: $kind",
+    async (decision) => {
+      const { options, hooks } = await setUp([calling("lookup"), "Done."]);
+      hooks[decision.kind === "deny" ? "guard" : "transform"]("tool_end", { name: "cards" }, () => decision as never);
+      async function* execute() {
+        yield "card 44-71";
+        yield "card 44-71, found";
+      }
+      const tools = { lookup: ai.tool({ inputSchema: z.object({}), execute }) };
+      const parts = inspect(await all(ai.streamText(withHooks({ ...options, tools, prompt }, hooks)).fullStream), {
+        depth: 20,
+      });
+      expect(parts).toMatch(/Private|\[card\]/);
+      expect(parts).not.toContain("44-71");
+    },
+  );
+
+  test.each(["chat", "responses"] as const)("a rewritten reply is nowhere in the result, on %s", async (api) => {
+    const { provider, hooks } = await setUp(() => "hunter");
+    hooks.transform("llm_end", { name: "redact" }, () => rewrite({ text: "[gone]" }));
+    const options = withHooks({ model: provider[api]("gpt-4.1"), prompt, includeRawChunks: true }, hooks);
+    const results = [await ai.generateText(options), await all(ai.streamText(options).fullStream)];
+    const whole = inspect(results, { depth: 20 });
+    expect([whole.includes("[gone]"), whole.match(/.*hunter.*/g)]).toEqual([true, null]);
+  });
+});
