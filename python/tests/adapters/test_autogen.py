@@ -90,6 +90,15 @@ def test_a_token_that_is_cancelled_during_a_tool_ends_the_run(hooks, seen):
     assert [seen(kind)[0].status for kind in ("tool_end", "run_end")] == ["aborted"] * 2
 
 
+def test_a_subclass_that_goes_around_the_hooks_does_not_reach_the_model(hooks):
+    class Direct(AssistantAgent):
+        async def on_messages(self, messages, cancellation_token):
+            await self._model_client.create([])
+
+    with pytest.raises(HookplaneError, match="on_messages_stream"):
+        run(with_hooks(Direct("support", model("A")), hooks))
+
+
 def test_what_cannot_be_guarded_is_refused(hooks, monkeypatch):
     with pytest.raises(HookplaneError, match="an AssistantAgent"):
         with_hooks(model(), hooks)

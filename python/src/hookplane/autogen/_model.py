@@ -6,11 +6,12 @@ from typing import Any
 
 from autogen_core.models import CreateResult, LLMMessage, RequestUsage
 
+from .._errors import HookplaneError
 from .._events import ModelReply, ModelRequest
 from .._kit import caller
 from .._spans import LlmSpan
 from ._messages import Prompt, read_reply, read_tool, tools_after, with_reply
-from ._turn import Turn, current_turn
+from ._turn import current_turn
 
 _BLANK = CreateResult(finish_reason="stop", content="", usage=RequestUsage(0, 0), cached=False)
 
@@ -25,19 +26,13 @@ class HookedClient:
         return getattr(object.__getattribute__(self, "_client"), name)
 
     async def create(self, messages: Sequence[LLMMessage], **options: Any) -> Any:
-        if not (turn := current_turn.get()):
-            return await self._client.create(messages, **options)
-        async with self._call(turn, messages, options) as (span, messages):
+        async with self._call(messages, options) as (span, messages):
             if span.answer:
                 return with_reply(_BLANK, await span.end(span.answer))
             return await _end(span, await self._client.create(messages, **options))
 
     async def create_stream(self, messages: Sequence[LLMMessage], **options: Any) -> AsyncGenerator[Any, None]:
-        if not (turn := current_turn.get()):
-            async for chunk in self._client.create_stream(messages, **options):
-                yield chunk
-            return
-        async with self._call(turn, messages, options) as (span, messages):
+        async with self._call(messages, options) as (span, messages):
             chunks: list[str] = []
             own = None
             if span.answer:
@@ -68,9 +63,12 @@ class HookedClient:
 
     @asynccontextmanager
     async def _call(
-        self, turn: Turn, messages: Sequence[LLMMessage], options: dict[str, Any]
+        self, messages: Sequence[LLMMessage], options: dict[str, Any]
     ) -> AsyncIterator[tuple[LlmSpan, Sequence[LLMMessage]]]:
         """Gives the messages to send, and puts rewritten tools into `options`."""
+        if not (turn := current_turn.get()):
+            message = "Hooks cannot hold for a model call outside the agent's on_messages_stream. Move it there."
+            raise HookplaneError("invalid_target", message)
         turn.check()
         prompt = Prompt(messages)
         tools = [read_tool(tool) for tool in options.get("tools", [])]
