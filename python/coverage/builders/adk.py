@@ -1,5 +1,6 @@
 import asyncio
 import base64
+import contextlib
 import logging
 from typing import Any
 
@@ -61,13 +62,17 @@ async def turn(stage: Stage, runner: Runner, session: str, parts: list[types.Par
     """Gives the call with which ADK asks for a confirmation, if any."""
     config = RunConfig(streaming_mode=StreamingMode.SSE if stage.spec["stream"] else StreamingMode.NONE)
     message, asking = types.Content(role="user", parts=parts), None
-    async for event in runner.run_async(user_id="reader", session_id=session, new_message=message, run_config=config):
-        text = "".join(part.text for part in (event.content and event.content.parts) or [] if is_text(part))
-        if event.partial and await stage.read(result, text):
-            break
-        if text and event.is_final_response():
-            result["output"] = text
-        asking = next((call for call in event.get_function_calls() if call.name == "adk_request_confirmation"), asking)
+    events = runner.run_async(user_id="reader", session_id=session, new_message=message, run_config=config)
+    async with contextlib.aclosing(events):
+        async for event in events:
+            text = "".join(part.text for part in (event.content and event.content.parts) or [] if is_text(part))
+            if event.partial and await stage.read(result, text):
+                break
+            if text and event.is_final_response():
+                result["output"] = text
+            asking = next(
+                (call for call in event.get_function_calls() if call.name == "adk_request_confirmation"), asking
+            )
     return asking
 
 

@@ -56,11 +56,13 @@ class Agents:
         if not self.stage.spec["stream"]:
             return await agent.ainvoke(input, config)
         state = None
-        async for mode, chunk in agent.astream(input, config, stream_mode=["messages", "values"]):
-            if mode == "values":
-                state = chunk
-            elif isinstance(chunk[0], AIMessage) and await self.stage.read(result, chunk[0].text):
-                return None
+        # Python would close a stream that is left only later, and the stage may have gone by then.
+        async with contextlib.aclosing(agent.astream(input, config, stream_mode=["messages", "values"])) as chunks:
+            async for mode, chunk in chunks:
+                if mode == "values":
+                    state = chunk
+                elif isinstance(chunk[0], AIMessage) and await self.stage.read(result, chunk[0].text):
+                    return None
         return state
 
     async def build(self, spec: Spec, saver: Any = None) -> Any:
