@@ -27,6 +27,8 @@ class Agents:
             base_url=f"{stage.spec['url']}/v1",
             api_key="scripted",
             max_retries=0,
+            # Of 50 calls that share kept-alive connections, one sometimes stalls in the client for good.
+            default_headers={"Connection": "close"},
             stream_usage=True,
             use_responses_api=stage.spec["api"] == "responses",
         )
