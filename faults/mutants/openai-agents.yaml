@@ -37,8 +37,8 @@ local-withhold:
   file: src/adapters/openai-agents/local-tools.ts
   text: if (changed) return
   replacement: if (false) return
-  test: test/openai-agents/tools.test.ts
-  filter: local shell
+  test: test/openai-agents/bypasses.test.ts
+  filter: that is withheld
 
 computer:
   file: src/adapters/openai-agents/exchange.ts

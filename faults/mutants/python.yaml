@@ -25,3 +25,52 @@ openai-agents-withhold:
   replacement: return result if True else
   test: test/python/frameworks.test.ts
   filter: ^Python openai-agents .*chat, unstreamed withhold a tool's result$
+
+adk-deny:
+  file: python/src/hookplane/_kit.py
+  text: "if span.outcome:"
+  replacement: "if False:"
+  test: test/python/frameworks.test.ts
+  filter: ^Python adk .*gemini, unstreamed deny a tool call$
+
+langchain-rewrite:
+  file: python/src/hookplane/langchain/_tools.py
+  text: "if outcome.result is self._shown():"
+  replacement: "if True:"
+  test: test/python/frameworks.test.ts
+  filter: ^Python langchain .*chat, unstreamed rewrite a tool's result$
+
+langchain-deny:
+  file: python/src/hookplane/_kit.py
+  text: "if span.outcome:"
+  replacement: "if False:"
+  test: test/python/frameworks.test.ts
+  filter: ^Python langchain .*chat, unstreamed deny a tool call$
+
+autogen-withhold:
+  file: python/src/hookplane/autogen/_tools.py
+  text: own if outcome.result is own.content else
+  replacement: own if True else
+  test: test/python/frameworks.test.ts
+  filter: ^Python autogen .*chat, unstreamed withhold a tool's result$
+
+crewai-withhold:
+  file: python/src/hookplane/crewai/_tools.py
+  text: "if outcome.result is not shown:"
+  replacement: "if False:"
+  test: test/python/frameworks.test.ts
+  filter: ^Python crewai .*chat, unstreamed withhold a tool's result$
+
+autogen-deny:
+  file: python/src/hookplane/autogen/_tools.py
+  text: "if span.outcome:"
+  replacement: "if False:"
+  test: test/python/frameworks.test.ts
+  filter: ^Python autogen .*chat, unstreamed deny a tool call$
+
+crewai-deny:
+  file: python/src/hookplane/crewai/_tools.py
+  text: "        if span.outcome:"
+  replacement: "        if False:"
+  test: test/python/frameworks.test.ts
+  filter: ^Python crewai .*chat, unstreamed deny a tool call$
