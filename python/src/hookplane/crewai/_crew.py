@@ -1,6 +1,7 @@
 from __future__ import annotations
 
 import functools
+import threading
 from collections.abc import Awaitable, Callable, Mapping
 from typing import Any, TypeVar
 
@@ -18,6 +19,9 @@ from ._model import watch_models
 from ._scope import Kickoff, Scope, current_scope, inside
 
 C = TypeVar("C", bound=Crew)
+
+# If another thread's reader turned `stream` off between our look at it and CrewAI's, the crew would run unguarded.
+_stream_flag = threading.RLock()
 
 
 def hooks_of(crew: Crew) -> Hooks | None:
@@ -42,10 +46,17 @@ def _hooked_class(base: Any) -> type:
 
         _hookplane: Hooks = PrivateAttr()
 
+        def __setattr__(self, name: str, value: Any) -> None:
+            with _stream_flag:
+                super().__setattr__(name, value)
+
         def kickoff(self, inputs: Any = None, input_files: Any = None, from_checkpoint: Any = None) -> Any:
             start = functools.partial(super().kickoff, input_files=input_files, from_checkpoint=from_checkpoint)
             _refuse_restore(from_checkpoint)
-            return start(inputs) if self.stream else _run_here(self, inputs, start)
+            with _stream_flag:
+                if self.stream:
+                    return start(inputs)
+            return _run_here(self, inputs, start)
 
         async def kickoff_async(self, inputs: Any = None, input_files: Any = None, from_checkpoint: Any = None) -> Any:
             _refuse_restore(from_checkpoint)
@@ -54,7 +65,10 @@ def _hooked_class(base: Any) -> type:
         async def akickoff(self, inputs: Any = None, input_files: Any = None, from_checkpoint: Any = None) -> Any:
             start = functools.partial(super().akickoff, input_files=input_files, from_checkpoint=from_checkpoint)
             _refuse_restore(from_checkpoint)
-            return await (start(inputs) if self.stream else _run(self, inputs, start))
+            with _stream_flag:
+                if self.stream:
+                    return await start(inputs)
+            return await _run(self, inputs, start)
 
         def replay(self, task_id: str, inputs: Any = None) -> Any:
             return _run_here(self, inputs, functools.partial(super().replay, task_id))
