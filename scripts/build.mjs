@@ -4,8 +4,8 @@ import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync 
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { rolldown } from "rolldown";
-import { buildConsole } from "./console.mjs";
 import { bundleHook } from "./bundle-hook.mjs";
+import { buildConsole } from "./console.mjs";
 import { entries } from "./entries.mjs";
 
 const root = fileURLToPath(new URL("..", import.meta.url));
