@@ -39,7 +39,7 @@ export type {
 } from "./core/events.js";
 export { createHooks } from "./core/hooks.js";
 export type { AnyRecord, DecisionRecord, EventRecord } from "./core/record.js";
-export { findSecrets } from "./core/secrets.js";
+export { findSecrets } from "./core/recording/secrets.js";
 export type { ApprovalRequest } from "./core/store.js";
 export { printable } from "./core/text.js";
 export { type OpenOptions, openHooks } from "./open.js";

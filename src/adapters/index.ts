@@ -1,4 +1,5 @@
 export { currentSpan } from "../core/context-store.js";
+export { readUsage } from "../core/cost/usage.js";
 export { enter } from "../core/enter.js";
 export type {
   AgentSpan,
@@ -11,5 +12,4 @@ export type {
   ToolSpan,
   ToolStart,
 } from "../core/span-api.js";
-export { readUsage } from "../core/usage.js";
 export { wrapOnce } from "./shared/wrap-once.js";

@@ -1,6 +1,6 @@
 import { advise, advisedEvents, type Finding } from "../analysis/advise/index.js";
 import { pagesOf } from "../analysis/history.js";
-import { loadCatalogue } from "../core/prices.js";
+import { loadCatalogue } from "../core/cost/prices.js";
 import { formatCount, formatMs, formatUsd } from "../core/text.js";
 import { command, type SharedFlags } from "./command.js";
 import { counted, pricesFor, readingStore, type Selection, selectionFilter, withSelection } from "./history.js";

@@ -1,7 +1,7 @@
 import { setFlagsFromString } from "node:v8";
 import type { Command } from "commander";
+import { PriceList } from "../core/cost/prices.js";
 import { HookplaneError } from "../core/errors.js";
-import { PriceList } from "../core/prices.js";
 import type { RecordFilter } from "../core/store.js";
 import { formatCount } from "../core/text.js";
 import { locatePolicy, locateStore } from "../locations.js";

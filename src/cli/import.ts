@@ -2,7 +2,7 @@ import { importTraces } from "../analysis/import/index.js";
 import { findSources } from "../analysis/import/sources.js";
 import type { Place } from "../analysis/import/writer.js";
 import { HookplaneError } from "../core/errors.js";
-import { maskText } from "../core/mask.js";
+import { maskText } from "../core/recording/mask.js";
 import { formatCount } from "../core/text.js";
 import { locateStore } from "../locations.js";
 import { openStore } from "../store/index.js";

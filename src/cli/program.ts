@@ -1,7 +1,7 @@
 import { Command, CommanderError } from "commander";
 import manifest from "../../package.json" with { type: "json" };
 import { describeError, HookplaneError } from "../core/errors.js";
-import { maskText } from "../core/mask.js";
+import { maskText } from "../core/recording/mask.js";
 import { printable } from "../core/text.js";
 import { exitCodes } from "./command.js";
 import { commands } from "./commands.js";

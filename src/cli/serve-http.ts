@@ -1,5 +1,5 @@
-import { maskText } from "../core/mask.js";
 import type { EngineOptions } from "../core/options.js";
+import { maskText } from "../core/recording/mask.js";
 import { isPostgresUrl, locatePolicy, locateStore } from "../locations.js";
 import { assembleHooks } from "../open.js";
 import { listen } from "../server/listen.js";

@@ -1,6 +1,6 @@
 import { pagesOf } from "../analysis/history.js";
 import type { StoredRecord } from "../core/record.js";
-import { artifactScope, policyScope } from "../core/scopes.js";
+import { artifactScope, policyScope } from "../core/state/scopes.js";
 import { printable } from "../core/text.js";
 import type { RecordStore } from "../store/contract.js";
 import { command, type SharedFlags } from "./command.js";

@@ -1,18 +1,18 @@
 import type { HookFailure } from "./api.js";
-import { ApprovalDesk } from "./approval-desk.js";
+import { ApprovalDesk } from "./approvals/approval-desk.js";
 import { quietly } from "./async.js";
 import { outsideRun } from "./context-store.js";
 import { describeError, HookplaneError } from "./errors.js";
 import { randomHex } from "./ids.js";
-import { Keeper } from "./keeper.js";
-import { maskText } from "./mask.js";
-import type { ObserverQueue } from "./observers.js";
 import type { EngineOptions } from "./options.js";
-import { SheetCache } from "./sheet.js";
+import { maskText } from "./recording/mask.js";
+import type { ObserverQueue } from "./recording/observers.js";
+import type { RecordSettings } from "./recording/to-record.js";
+import { Writer } from "./recording/writer.js";
+import { Keeper } from "./state/keeper.js";
+import { SheetCache } from "./state/sheet.js";
 import type { Store } from "./store.js";
 import { printable } from "./text.js";
-import type { RecordSettings } from "./to-record.js";
-import { Writer } from "./writer.js";
 
 const maxWarnings = 1000;
 

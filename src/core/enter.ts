@@ -1,17 +1,17 @@
 import { randomUUID } from "node:crypto";
-import { checkName } from "./agent-span.js";
 import type { Hooks } from "./api.js";
 import { ignore } from "./async.js";
 import { ambient } from "./context-store.js";
 import { HookplaneError } from "./errors.js";
 import { type Setup, setupOf } from "./internals.js";
 import { mergeTags } from "./options.js";
-import { countsOf, findPause } from "./pauses.js";
-import type { Postings } from "./postings.js";
-import { JoinedRun, RootRun } from "./run-span.js";
-import { RunState } from "./run-state.js";
-import type { BaseSpan } from "./span.js";
 import type { EnterOptions, RunSpan } from "./span-api.js";
+import { checkName } from "./spans/agent-span.js";
+import { countsOf, findPause } from "./spans/pauses.js";
+import { JoinedRun, RootRun } from "./spans/run-span.js";
+import { RunState } from "./spans/run-state.js";
+import type { BaseSpan } from "./spans/span.js";
+import type { Postings } from "./state/postings.js";
 
 /** Starts a run, or joins the one that the caller is inside. Rejects if a hook refuses the run. */
 export async function enter(hooks: Hooks, options: EnterOptions): Promise<RunSpan> {

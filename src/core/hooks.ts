@@ -1,21 +1,21 @@
-import { checkName } from "./agent-span.js";
 import type { Hooks, HooksOptions, Matcher, Plugin } from "./api.js";
+import { executeApproved } from "./approvals/execute.js";
 import { ignore } from "./async.js";
 import { ambient } from "./context-store.js";
+import { PriceList } from "./cost/prices.js";
+import { cleanUsage } from "./cost/usage.js";
+import { checkRegistration, type HookKind } from "./dispatch/registration.js";
+import { type Hook, type Layer, View } from "./dispatch/registry.js";
 import { Engine } from "./engine.js";
 import { enter } from "./enter.js";
 import { HookplaneError } from "./errors.js";
 import type { EventType } from "./events.js";
-import { executeApproved } from "./execute.js";
 import { type Setup, setupKey, setupOf } from "./internals.js";
-import { ObserverQueue } from "./observers.js";
 import { checkCall, checkOptions, mergeTags } from "./options.js";
-import { PriceList } from "./prices.js";
-import { liveRecords, storedRecords } from "./record-stream.js";
-import { checkRegistration, type HookKind } from "./registration.js";
-import { type Hook, type Layer, View } from "./registry.js";
+import { ObserverQueue } from "./recording/observers.js";
+import { liveRecords, storedRecords } from "./recording/record-stream.js";
 import { driveRun } from "./runner.js";
-import { cleanUsage } from "./usage.js";
+import { checkName } from "./spans/agent-span.js";
 
 /** What a `Hooks` stands on: a policy, or the hooks that it was forked from. */
 export interface Base {

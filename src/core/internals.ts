@@ -1,8 +1,8 @@
 import type { Hooks } from "./api.js";
+import type { PriceList } from "./cost/prices.js";
+import type { View } from "./dispatch/registry.js";
 import type { Engine } from "./engine.js";
 import { HookplaneError } from "./errors.js";
-import type { PriceList } from "./prices.js";
-import type { View } from "./registry.js";
 
 /** What a run that starts now keeps until it ends, whatever is reloaded meanwhile. */
 export interface Setup {

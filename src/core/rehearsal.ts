@@ -1,20 +1,20 @@
 import type { Hooks } from "./api.js";
-import { dispatch } from "./dispatch.js";
+import { dispatch } from "./dispatch/dispatch.js";
+import { Plan } from "./dispatch/registry.js";
+import { Round } from "./dispatch/round.js";
+import { snapshot } from "./dispatch/snapshot.js";
+import { type Draft, defer, Step } from "./dispatch/step.js";
+import { bookContinuation, hasRefused, tally, type Verdict } from "./dispatch/verdict.js";
 import { Engine } from "./engine.js";
 import { eventMap, type HookEvent, type Status } from "./events.js";
 import { type Setup, setupOf } from "./internals.js";
 import { mergeTags } from "./options.js";
-import { direct } from "./postings.js";
-import { decisionsOf } from "./publish.js";
 import type { DecisionRecord, EventRecord } from "./record.js";
-import { Plan } from "./registry.js";
-import { Round } from "./round.js";
-import { RunState } from "./run-state.js";
-import { runScope } from "./scopes.js";
-import type { CallRow } from "./sheet.js";
-import { snapshot } from "./snapshot.js";
-import { type Draft, defer, Step } from "./step.js";
-import { bookContinuation, hasRefused, tally, type Verdict } from "./verdict.js";
+import { decisionsOf } from "./recording/publish.js";
+import { RunState } from "./spans/run-state.js";
+import { direct } from "./state/postings.js";
+import { runScope } from "./state/scopes.js";
+import type { CallRow } from "./state/sheet.js";
 
 export interface Trial {
   /** What the hooks came to, taken together. */

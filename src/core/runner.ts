@@ -1,9 +1,9 @@
 import type { HandoffOutcome, RawReply, Run, ToolOutcome } from "./api.js";
 import { HookplaneError } from "./errors.js";
 import type { MaybePromise, ModelRequest } from "./events.js";
-import { maskText } from "./mask.js";
-import type { Frame } from "./span.js";
+import { maskText } from "./recording/mask.js";
 import type { AgentParent, AgentSpan, RunSpan, ToolSpan } from "./span-api.js";
+import type { Frame } from "./spans/span.js";
 
 type Body<Output> = (run: Run) => MaybePromise<Output>;
 

@@ -1,5 +1,5 @@
+import { checkRegistration } from "../core/dispatch/registration.js";
 import { type EventType, eventMap, eventTypes, hasField, type Json } from "../core/events.js";
-import { checkRegistration } from "../core/registration.js";
 import {
   type Assignment,
   type CompiledDecision,

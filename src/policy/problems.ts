@@ -1,5 +1,5 @@
 import { HookplaneError } from "../core/errors.js";
-import { maskText } from "../core/mask.js";
+import { maskText } from "../core/recording/mask.js";
 import { printable } from "../core/text.js";
 
 /** Both count from 1. */

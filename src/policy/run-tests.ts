@@ -1,5 +1,5 @@
 import { createHooks, describeHooks, type HookDescription } from "../core/hooks.js";
-import { maskText } from "../core/mask.js";
+import { maskText } from "../core/recording/mask.js";
 import { type TestEvent, type TestPast, type TestResult, testHook } from "../testing/test-hook.js";
 import type { Policy } from "./build.js";
 import type { PolicyTest } from "./compiled.js";

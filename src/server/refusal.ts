@@ -1,7 +1,7 @@
 import type { Context } from "hono";
 import type { ContentfulStatusCode } from "hono/utils/http-status";
 import { describeError, HookplaneError } from "../core/errors.js";
-import { maskText } from "../core/mask.js";
+import { maskText } from "../core/recording/mask.js";
 
 const statuses = {
   invalid_input: 400,

@@ -1,5 +1,5 @@
 import { type AnyRecord, recordVersion } from "../core/record.js";
-import { callKey, sessionScope } from "../core/scopes.js";
+import { callKey, sessionScope } from "../core/state/scopes.js";
 import type { Change, Commit } from "../core/store.js";
 import type { Transaction } from "./appender.js";
 import type { RecordRow } from "./columns.js";

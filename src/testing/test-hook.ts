@@ -11,14 +11,14 @@ import {
 } from "../core/events.js";
 import { createHooks } from "../core/hooks.js";
 import { mergeTags } from "../core/options.js";
-import { direct } from "../core/postings.js";
 import type { DecisionRecord } from "../core/record.js";
 import { rehearse, type Trial } from "../core/rehearsal.js";
-import type { RunState } from "../core/run-state.js";
-import { fromKeyPart, keyPart } from "../core/scopes.js";
-import type { Sheet } from "../core/sheet.js";
+import type { RunState } from "../core/spans/run-state.js";
+import { direct } from "../core/state/postings.js";
+import { fromKeyPart, keyPart } from "../core/state/scopes.js";
+import type { Sheet } from "../core/state/sheet.js";
+import { stateCell } from "../core/state/transaction.js";
 import { didYouMean } from "../core/text.js";
-import { stateCell } from "../core/transaction.js";
 
 /** An event's type, and the fields that matter to the test. The rest get plain defaults. */
 export type TestEvent = {

@@ -5,7 +5,7 @@ import { advise, advisedEvents } from "../../src/analysis/advise/index.js";
 import { pagesOf } from "../../src/analysis/history.js";
 import { importTraces } from "../../src/analysis/import/index.js";
 import { findSources } from "../../src/analysis/import/sources.js";
-import { loadCatalogue, PriceList } from "../../src/core/prices.js";
+import { loadCatalogue, PriceList } from "../../src/core/cost/prices.js";
 import { openStore } from "../../src/store/index.js";
 import { cli, scratch } from "../support/environment.js";
 

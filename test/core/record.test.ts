@@ -3,8 +3,8 @@ import { dirname, join } from "node:path";
 import fc from "fast-check";
 import { ask, deny, findSecrets, rewrite } from "hookplane";
 import { describe, expect, it } from "vitest";
-import { toJson } from "../../src/core/json.js";
-import { maskText } from "../../src/core/mask.js";
+import { toJson } from "../../src/core/recording/json.js";
+import { maskText } from "../../src/core/recording/mask.js";
 import { callTool, collect, newStorePath, stored, watch, watched } from "../support/engine.js";
 import { cli } from "../support/environment.js";
 

@@ -3,7 +3,7 @@ import { GoogleGenAI } from "@google/genai";
 import { type Script, startScriptedModel } from "hookplane/testing";
 import OpenAI from "openai";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { readUsage } from "../../src/core/usage.js";
+import { readUsage } from "../../src/core/cost/usage.js";
 
 async function start(script: Script) {
   const model = await startScriptedModel(script);

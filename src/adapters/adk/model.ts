@@ -7,9 +7,9 @@ import {
   StreamingMode,
 } from "@google/adk";
 import { andThen } from "../../core/async.js";
+import { readUsage } from "../../core/cost/usage.js";
 import type { MaybePromise, Usage } from "../../core/events.js";
 import type { LlmSpan } from "../../core/span-api.js";
-import { readUsage } from "../../core/usage.js";
 import { override } from "./override.js";
 import { Relay } from "./relay.js";
 import { errorOf, readReply, writeReply } from "./reply.js";

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import type { RawReply } from "../../core/api.js";
+import { readUsage } from "../../core/cost/usage.js";
 import type { ModelReply, ToolCall, Usage } from "../../core/events.js";
-import { readUsage } from "../../core/usage.js";
 import { asText, parseArguments } from "../shared/as-text.js";
 import { type Fields, type Finish, type Generated, isClientCall, type Model, type Piece, textOf } from "./sdk.js";
 

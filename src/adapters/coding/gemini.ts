@@ -1,8 +1,8 @@
 import { dirname, join } from "node:path";
 import { amount, type Fields, fields, objects, text } from "../../analysis/import/shape.js";
 import { listFolder } from "../../builtins/shared/paths.js";
+import { readUsage } from "../../core/cost/usage.js";
 import type { Message } from "../../core/events.js";
-import { readUsage } from "../../core/usage.js";
 import { asText } from "../shared/as-text.js";
 import type { Host, PastReply, ToolResult } from "./host.js";
 import { commonName, isCommonTool } from "./tools.js";

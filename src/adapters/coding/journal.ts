@@ -1,7 +1,7 @@
 import type { Tags } from "../../core/events.js";
-import { Batch } from "../../core/postings.js";
-import { keyPart } from "../../core/scopes.js";
-import type { Writer } from "../../core/writer.js";
+import type { Writer } from "../../core/recording/writer.js";
+import { Batch } from "../../core/state/postings.js";
+import { keyPart } from "../../core/state/scopes.js";
 
 /** The session's newest run. */
 export interface Turn {

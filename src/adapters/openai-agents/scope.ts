@@ -2,8 +2,8 @@ import type { Agent, Handoff, protocol, Tool } from "@openai/agents";
 import type { Hooks } from "../../core/api.js";
 import { currentSpan } from "../../core/context-store.js";
 import { setupOf } from "../../core/internals.js";
-import type { Frame } from "../../core/span.js";
 import type { AgentSpan, Ending, RunSpan, Span, ToolSpan } from "../../core/span-api.js";
+import type { Frame } from "../../core/spans/span.js";
 
 export const framework = "openai-agents";
 

@@ -1,5 +1,5 @@
-import type { Frame } from "../../core/span.js";
 import type { AgentSpan } from "../../core/span-api.js";
+import type { Frame } from "../../core/spans/span.js";
 
 /** Whether a transform or guard will judge this tool's result, so that what it streams must not reach the reader. */
 export function holdsResult(agent: AgentSpan, tool: string): boolean {

@@ -1,5 +1,5 @@
+import type { PriceList } from "../../core/cost/prices.js";
 import { describeError, HookplaneError } from "../../core/errors.js";
-import type { PriceList } from "../../core/prices.js";
 import type { RecordStore } from "../../store/contract.js";
 import { pagesOf } from "../history.js";
 import { chatRuns, isChatMessage, isConversation, readConversation } from "./chat.js";

@@ -1,7 +1,7 @@
 import * as v from "valibot";
 import { eventTypes, type HookEvent } from "../../core/events.js";
 import { type AnyRecord, recordVersion, type StoredRecord } from "../../core/record.js";
-import { toRecord } from "../../core/to-record.js";
+import { toRecord } from "../../core/recording/to-record.js";
 import type { RecordStore } from "../../store/contract.js";
 import { pagesOf } from "../history.js";
 import { type Fields, unreadable } from "./shape.js";

@@ -1,9 +1,9 @@
+import type { PriceList } from "../../core/cost/prices.js";
+import { addUsage } from "../../core/cost/usage.js";
 import { type EventType, eventMap, type HookEvent, type Message, type Usage } from "../../core/events.js";
-import { toJson } from "../../core/json.js";
-import type { PriceList } from "../../core/prices.js";
 import type { EventRecord } from "../../core/record.js";
-import { toRecord } from "../../core/to-record.js";
-import { addUsage } from "../../core/usage.js";
+import { toJson } from "../../core/recording/json.js";
+import { toRecord } from "../../core/recording/to-record.js";
 import { present } from "./shape.js";
 import type { ModelStep, Step, TracedRun } from "./steps.js";
 

@@ -1,7 +1,7 @@
+import { readUsage } from "../../core/cost/usage.js";
 import { HookplaneError } from "../../core/errors.js";
 import type { Usage } from "../../core/events.js";
 import { sha256 } from "../../core/ids.js";
-import { readUsage } from "../../core/usage.js";
 import { isRecord } from "../../shared/values.js";
 
 /** A trace is anyone's JSON, so every field is read through one of these. */

@@ -1,5 +1,5 @@
+import { cleanUsage } from "../../core/cost/usage.js";
 import type { ErrorInfo, Usage } from "../../core/events.js";
-import { cleanUsage } from "../../core/usage.js";
 import { amount, decoded, type Fields, present, text } from "./shape.js";
 import { modelContent } from "./span-content.js";
 import type { RawSpan } from "./span-files.js";

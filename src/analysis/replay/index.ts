@@ -1,8 +1,8 @@
 import { isDeepStrictEqual } from "node:util";
 import { type EventType, eventMap, type HookEvent } from "../../core/events.js";
 import { createHooks } from "../../core/hooks.js";
-import { maskText } from "../../core/mask.js";
 import type { DecisionRecord, EventRecord, StoredRecord } from "../../core/record.js";
+import { maskText } from "../../core/recording/mask.js";
 import { rehearse, type Trial } from "../../core/rehearsal.js";
 import type { Policy } from "../../policy/load.js";
 import { excerpt } from "../advise/calls.js";

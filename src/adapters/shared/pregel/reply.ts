@@ -1,8 +1,8 @@
 import type { AIMessage, BaseMessage, UsageMetadata } from "@langchain/core/messages";
 import type { RawReply } from "../../../core/api.js";
+import { readUsage } from "../../../core/cost/usage.js";
 import type { ModelReply, Part, Usage } from "../../../core/events.js";
 import type { AgentSpan } from "../../../core/span-api.js";
-import { readUsage } from "../../../core/usage.js";
 import { assistant, toMessage } from "./messages.js";
 import { textOf } from "./request.js";
 

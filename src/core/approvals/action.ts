@@ -1,0 +1,38 @@
+import canonicalize from "canonicalize";
+import { HookplaneError } from "../errors.js";
+import { type EventType, eventMap, type Json } from "../events.js";
+import { fingerprint } from "../ids.js";
+import { Encoder } from "../recording/json.js";
+
+/** What a person is asked to approve. */
+export interface Action {
+  fingerprint: string;
+  /** Masked. */
+  args: Json;
+  /** Whether `args` differs from the real ones. */
+  masked: boolean;
+}
+
+/** The parts of an event that stay the same when the agent tries the same thing again. */
+export function actionOf(key: string, sessionId: string, values: Record<string, unknown>): Action {
+  const type = values.type as EventType;
+  const fields = eventMap[type].fields.filter((field) => field !== "continuations" && field !== "resumedFrom");
+  const real = type === "tool_start" ? values.args : Object.fromEntries(fields.map((field) => [field, values[field]]));
+  const encoder = new Encoder();
+  const text = canonicalize(encoder.encode(real) ?? null);
+  // What was cut could be changed without changing the fingerprint.
+  if (encoder.cut) throw new HookplaneError("limit", "An action over 16 MiB or 200 levels deep cannot be approved.");
+  if (encoder.opaque && type === "tool_start") {
+    throw new HookplaneError(
+      "invalid_input",
+      "These arguments hold an object that cannot be shown for approval. Give it a toJSON.",
+    );
+  }
+  const args = new Encoder(key).encode(real) ?? null;
+  const subject = type === "tool_start" ? values.tool : values.agent;
+  return {
+    fingerprint: fingerprint(key, JSON.stringify([sessionId, type, subject, text])),
+    args,
+    masked: encoder.converted || canonicalize(args) !== text,
+  };
+}

@@ -1,0 +1,26 @@
+import type { ApprovalFilter, ApprovalRequest, ApprovalTable } from "../store.js";
+
+const maxRequests = 10_000;
+
+/** Approvals for hooks without a store. */
+export class MemoryApprovals implements ApprovalTable {
+  readonly #requests = new Map<string, ApprovalRequest>();
+
+  async findApprovals({ liveAt, limit, ...equal }: ApprovalFilter): Promise<ApprovalRequest[]> {
+    const wanted = Object.entries(equal).filter(([, value]) => value !== undefined);
+    const matches = (request: ApprovalRequest) =>
+      wanted.every(([field, value]) => request[field as keyof typeof equal] === value) &&
+      (liveAt === undefined || request.expiresAt > liveAt);
+    return structuredClone([...this.#requests.values()].filter(matches).reverse().slice(0, limit));
+  }
+
+  async saveApproval(request: ApprovalRequest): Promise<boolean> {
+    if ((this.#requests.get(request.id)?.revision ?? 0) !== request.revision - 1) return false;
+    this.#requests.set(request.id, structuredClone(request));
+    for (const oldest of this.#requests.keys()) {
+      if (this.#requests.size <= maxRequests) break;
+      this.#requests.delete(oldest);
+    }
+    return true;
+  }
+}

@@ -1,0 +1,145 @@
+import type * as GenaiPrices from "@pydantic/genai-prices";
+import type { Price } from "../api.js";
+import { andThen, ignore } from "../async.js";
+import type { MaybePromise, Usage } from "../events.js";
+import { compileMatcher } from "../glob.js";
+
+export interface PricedCall {
+  provider?: string;
+  model: string;
+  /** The model that the provider served. Its list price comes before that of `model`. */
+  responseModel?: string;
+  usage?: Usage;
+  time?: number;
+}
+
+type Catalogue = typeof GenaiPrices;
+
+let catalogue: MaybePromise<Catalogue> | undefined;
+
+/** The catalogue takes longer to load than all the rest, so it waits until a call needs it. */
+export function loadCatalogue(): MaybePromise<Catalogue> {
+  catalogue ??= import("@pydantic/genai-prices").then((loaded) => {
+    catalogue = loaded;
+    return loaded;
+  });
+  return catalogue;
+}
+
+/** The user's own prices, then the catalogue's. */
+export class PriceList {
+  readonly #own: Readonly<Record<string, Price>>;
+  readonly #globs: readonly (readonly [(model: string) => boolean, Price])[];
+
+  constructor(own: Readonly<Record<string, Price>> = {}) {
+    this.#own = own;
+    this.#globs = Object.entries(own).map(([model, price]) => [compileMatcher(model), price]);
+  }
+
+  /** Loads the catalogue while the model is working, so that its reply does not wait for it. */
+  prepare(model: string): void {
+    if (!catalogue && !this.#find(model)) Promise.resolve(loadCatalogue()).catch(ignore);
+  }
+
+  /** In US dollars. Undefined, never 0, where the usage or the price is unknown. */
+  cost(call: PricedCall): MaybePromise<number | undefined> {
+    const { usage, model, responseModel = model } = call;
+    if (usage?.inputTokens === undefined && usage?.outputTokens === undefined) return undefined;
+    const own = this.#find(responseModel) ?? this.#find(model);
+    if (own) return flatCost(own, usage);
+    return andThen(
+      loadCatalogue(),
+      (loaded) => listCost(loaded, call, responseModel, usage) ?? listCost(loaded, call, model, usage),
+    );
+  }
+
+  #find(model: string): Price | undefined {
+    return Object.hasOwn(this.#own, model) ? this.#own[model] : this.#globs.find(([matches]) => matches(model))?.[1];
+  }
+}
+
+function flatCost(price: Price, usage: Usage): number {
+  const { inputTokens = 0, outputTokens = 0, cacheReadTokens = 0, cacheWrite1hTokens = 0 } = usage;
+  const written = Math.max(usage.cacheWriteTokens ?? 0, cacheWrite1hTokens);
+  const perMillion =
+    Math.max(0, inputTokens - cacheReadTokens - written) * price.input +
+    cacheReadTokens * (price.cacheRead ?? price.input) +
+    (written - cacheWrite1hTokens) * (price.cacheWrite ?? price.input) +
+    cacheWrite1hTokens * (price.cacheWrite1h ?? price.input * 2) +
+    outputTokens * price.output;
+  return perMillion / 1e6;
+}
+
+interface Listing {
+  model: string;
+  providerId?: string;
+  /** Set where plain text costs the same at any size, which saves the catalogue's slow arithmetic. */
+  flat?: Price;
+}
+
+const listings = new Map<string, Listing | undefined>();
+/** Prices change by date and by time of day, but only on a quarter hour. */
+const quarterHour = 900_000;
+
+function listCost(loaded: Catalogue, call: PricedCall, model: string, usage: Usage): number | undefined {
+  const time = call.time || Date.now();
+  const key = `${Math.floor(time / quarterHour)} ${call.provider} ${model}`;
+  if (!listings.has(key)) {
+    if (listings.size >= 1000) listings.clear();
+    listings.set(key, findListing(loaded, call.provider, model, new Date(time)));
+  }
+  const listing = listings.get(key);
+  if (!listing) return undefined;
+  if (listing.flat && isPlainText(usage)) return flatCost(listing.flat, usage);
+  const options = { providerId: listing.providerId, timestamp: new Date(time) };
+  try {
+    return loaded.calcPrice(toCatalogueUsage(usage), listing.model, options)?.total_price;
+  } catch {
+    // The counts contradict each other, so any figure would be a guess.
+    return undefined;
+  }
+}
+
+/** Frameworks name the client, not the seller: "openai.chat" may be serving "anthropic/claude-…". */
+function findListing(loaded: Catalogue, provider: string | undefined, name: string, timestamp: Date) {
+  const [prefix, ...rest] = name.split("/");
+  const tries: Listing[] = [{ model: name, providerId: provider }, { model: name }];
+  if (rest.length > 0) tries.push({ model: rest.join("/"), providerId: prefix }, { model: rest.at(-1) ?? name });
+  for (const listing of tries) {
+    const found = loaded.calcPrice({}, listing.model, { providerId: listing.providerId, timestamp });
+    if (found) return { ...listing, flat: flatPrice(found.model_price) };
+  }
+  return undefined;
+}
+
+function flatPrice(prices: GenaiPrices.ModelPrice): Price | undefined {
+  const { input_mtok: input, output_mtok: output, cache_read_mtok: cacheRead } = prices;
+  const simple = Object.entries(prices).every(
+    ([unit, price]) => typeof price !== "object" && !/^requests|text|reasoning/.test(unit),
+  );
+  if (!simple || typeof input !== "number" || typeof output !== "number") return undefined;
+  return { input, output, cacheRead: cacheRead as number | undefined };
+}
+
+function isPlainText(usage: Usage): boolean {
+  const media = usage.inputAudioTokens || usage.outputAudioTokens || usage.outputImageTokens;
+  return !(media || usage.webSearches || usage.cacheWriteTokens || usage.cacheWrite1hTokens);
+}
+
+function toCatalogueUsage(usage: Usage): GenaiPrices.Usage {
+  const written = Math.max(usage.cacheWriteTokens ?? 0, usage.cacheWrite1hTokens ?? 0);
+  const counts = {
+    input_tokens: Math.max(usage.inputTokens ?? 0, (usage.cacheReadTokens ?? 0) + written),
+    output_tokens: usage.outputTokens,
+    cache_read_tokens: usage.cacheReadTokens,
+    cache_write_tokens: written,
+    cache_write_1h_tokens: usage.cacheWrite1hTokens,
+    output_reasoning_tokens: usage.reasoningTokens,
+    input_audio_tokens: usage.inputAudioTokens,
+    cache_audio_read_tokens: usage.cacheReadAudioTokens,
+    output_audio_tokens: usage.outputAudioTokens,
+    output_image_tokens: usage.outputImageTokens,
+    web_searches: usage.webSearches,
+  };
+  return Object.fromEntries(Object.entries(counts).filter(([, count]) => count));
+}

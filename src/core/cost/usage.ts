@@ -1,0 +1,112 @@
+import type { Usage } from "../events.js";
+
+type Raw = Record<string, unknown>;
+
+function number(raw: unknown, ...path: string[]): number | undefined {
+  const value = path.reduce((at, key) => (at as Raw | null | undefined)?.[key], raw);
+  return typeof value === "number" ? value : undefined;
+}
+
+function sum(...parts: (number | undefined)[]): number | undefined {
+  return parts.reduce((total, part) => (part === undefined ? total : (total ?? 0) + part), undefined);
+}
+
+/** A provider's own usage object, from OpenAI and its like, Anthropic, Gemini or Bedrock, as a `Usage`. */
+export function readUsage(raw: unknown): Usage | undefined {
+  if (typeof raw !== "object" || raw === null) return undefined;
+  if ("promptTokenCount" in raw || "candidatesTokenCount" in raw) return cleanUsage(fromGemini(raw as Raw));
+  if ("prompt_tokens" in raw) return cleanUsage(fromOpenAi(raw, "prompt_tokens", "completion_tokens"));
+  if ("input_tokens_details" in raw) return cleanUsage(fromOpenAi(raw, "input_tokens", "output_tokens"));
+  if ("input_tokens" in raw || "output_tokens" in raw) return cleanUsage(fromAnthropic(raw));
+  if ("cacheReadInputTokens" in raw || "cacheWriteInputTokens" in raw) return cleanUsage(fromBedrock(raw));
+  return cleanUsage(raw);
+}
+
+function fromOpenAi(raw: object, input: string, output: string): Usage {
+  return {
+    inputTokens: number(raw, input),
+    outputTokens: number(raw, output),
+    cacheReadTokens: number(raw, `${input}_details`, "cached_tokens") ?? number(raw, "prompt_cache_hit_tokens"),
+    cacheWriteTokens: number(raw, `${input}_details`, "cache_write_tokens"),
+    reasoningTokens: number(raw, `${output}_details`, "reasoning_tokens"),
+    inputAudioTokens: number(raw, `${input}_details`, "audio_tokens"),
+    outputAudioTokens: number(raw, `${output}_details`, "audio_tokens"),
+  };
+}
+
+/** Anthropic and Bedrock leave cached tokens out of the input. */
+function withCache(input?: number, cacheReadTokens?: number, cacheWriteTokens?: number): Usage {
+  return { inputTokens: sum(input, cacheReadTokens, cacheWriteTokens), cacheReadTokens, cacheWriteTokens };
+}
+
+function fromAnthropic(raw: object): Usage {
+  const hour = number(raw, "cache_creation", "ephemeral_1h_input_tokens");
+  const written =
+    number(raw, "cache_creation_input_tokens") ?? sum(hour, number(raw, "cache_creation", "ephemeral_5m_input_tokens"));
+  return {
+    ...withCache(number(raw, "input_tokens"), number(raw, "cache_read_input_tokens"), written),
+    outputTokens: number(raw, "output_tokens"),
+    cacheWrite1hTokens: hour,
+    reasoningTokens:
+      number(raw, "output_tokens_details", "thinking_tokens") ??
+      number(raw, "output_tokens_details", "reasoning_tokens"),
+    webSearches: number(raw, "server_tool_use", "web_search_requests"),
+  };
+}
+
+function fromBedrock(raw: object): Usage {
+  return {
+    ...withCache(number(raw, "inputTokens"), number(raw, "cacheReadInputTokens"), number(raw, "cacheWriteInputTokens")),
+    outputTokens: number(raw, "outputTokens"),
+  };
+}
+
+/** Gemini leaves thoughts out of the output, and its own tools' prompts out of the input. */
+function fromGemini(raw: Raw): Usage {
+  const modality = (list: string, name: string) => {
+    const details = raw[list];
+    return Array.isArray(details)
+      ? number(
+          details.find((one) => one?.modality === name),
+          "tokenCount",
+        )
+      : undefined;
+  };
+  return {
+    inputTokens: sum(number(raw, "promptTokenCount"), number(raw, "toolUsePromptTokenCount")),
+    outputTokens: sum(number(raw, "candidatesTokenCount"), number(raw, "thoughtsTokenCount")),
+    cacheReadTokens: number(raw, "cachedContentTokenCount"),
+    reasoningTokens: number(raw, "thoughtsTokenCount"),
+    inputAudioTokens: sum(modality("promptTokensDetails", "AUDIO"), modality("toolUsePromptTokensDetails", "AUDIO")),
+    cacheReadAudioTokens: modality("cacheTokensDetails", "AUDIO"),
+    outputAudioTokens: modality("candidatesTokensDetails", "AUDIO"),
+    outputImageTokens: modality("candidatesTokensDetails", "IMAGE"),
+  };
+}
+
+const usualFields = ["inputTokens", "outputTokens", "cacheReadTokens", "cacheWriteTokens", "reasoningTokens"] as const;
+const rareFields = [
+  "cacheWrite1hTokens",
+  "inputAudioTokens",
+  "cacheReadAudioTokens",
+  "outputAudioTokens",
+  "outputImageTokens",
+  "webSearches",
+] as const;
+
+/** Keeps the counts that are real. No call takes no tokens, so all zeros is a framework's "unknown". */
+export function cleanUsage(raw: Usage | undefined): Usage | undefined {
+  if (!raw) return undefined;
+  const usage: Usage = {};
+  for (const field of usualFields) if (isCount(raw[field])) usage[field] = raw[field];
+  for (const field of rareFields) if (raw[field] && isCount(raw[field])) usage[field] = raw[field];
+  return usage.inputTokens || usage.outputTokens ? Object.freeze(usage) : undefined;
+}
+
+function isCount(value: unknown): boolean {
+  return Number.isFinite(value) && (value as number) >= 0;
+}
+
+export function addUsage(total: Usage, more: Usage): void {
+  for (const field of Object.keys(more) as (keyof Usage)[]) total[field] = (total[field] ?? 0) + (more[field] ?? 0);
+}

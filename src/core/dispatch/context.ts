@@ -1,0 +1,156 @@
+import type { Context, History, Totals } from "../api.js";
+import { ignore, quietly } from "../async.js";
+import { HookplaneError } from "../errors.js";
+import { maxPayloadBytes } from "../limits.js";
+import { mergeTags } from "../options.js";
+import { maskText } from "../recording/mask.js";
+import type { RunState } from "../spans/run-state.js";
+import { SheetHistory, SheetTotals } from "../state/history.js";
+import { keyPart } from "../state/scopes.js";
+import type { Cell } from "../state/sheet.js";
+import { Transaction } from "../state/transaction.js";
+import type { Hook } from "./registry.js";
+import type { Round } from "./round.js";
+
+const windows: readonly unknown[] = [undefined, "hour", "day", "month"];
+
+/**
+ * A handler's second argument. One is made for every call of every hook, so it holds almost
+ * nothing, and each member is made when it is read. They come bound, since handlers take it apart.
+ */
+export class HookContext implements Context {
+  readonly #hook: Hook;
+  readonly #run: RunState;
+  /** Absent for an observer, and once the handler has ended. */
+  #round: Round | undefined;
+  #controller: AbortController | undefined;
+
+  constructor(hook: Hook, run: RunState, round?: Round) {
+    this.#hook = hook;
+    this.#run = run;
+    this.#round = round;
+  }
+
+  static end(context: HookContext): void {
+    context.#round = undefined;
+  }
+
+  static abort(context: HookContext, reason: unknown): void {
+    context.#controller ??= new AbortController();
+    context.#controller.abort(reason);
+  }
+
+  get signal(): AbortSignal {
+    this.#controller ??= new AbortController();
+    return this.#controller.signal;
+  }
+
+  get replaying(): boolean {
+    return this.#run.engine.rehearsal === "replay";
+  }
+
+  get state(): Context["state"] {
+    return {
+      get: (key) => {
+        const tx = this.#round?.tx ?? new Transaction(this.#run.ledger.session);
+        const text = tx.get(this.#hook, checkKey("state.get", key));
+        return text ? JSON.parse(text) : undefined;
+      },
+      set: (key, value) => {
+        const { tx } = this.#writable("state.set");
+        const text = value === undefined ? null : JSON.stringify(value);
+        if (text === undefined) throw new HookplaneError("invalid_input", `state.set("${key}") takes a JSON value.`);
+        if (text && text.length > maxPayloadBytes) {
+          throw new HookplaneError("limit", `The state "${key}" is over the limit of 16 MiB. Use ctx.keep.`);
+        }
+        tx.set(this.#hook, checkKey("state.set", key), text);
+      },
+    };
+  }
+
+  get run(): History {
+    return new SheetHistory(this.#run.engine.toolAliases, this.#run.ledger, this.#run.ledger.run, (cell) =>
+      this.#depend(cell),
+    );
+  }
+
+  get session(): History {
+    return new SheetHistory(this.#run.engine.toolAliases, this.#run.ledger, this.#run.ledger.session, (cell) =>
+      this.#depend(cell),
+    );
+  }
+
+  get once(): Context["once"] {
+    return (key, fn) => {
+      this.#writable("once");
+      const { engine, ledger, sessionId } = this.#run;
+      const owner = this.#hook.shadow ? this.#hook.name : "";
+      const cell = ledger.session.cell(`once/${keyPart(JSON.stringify([owner, checkKey("once", key)]))}`);
+      return engine.keeper.once(sessionId, cell, fn, this.signal);
+    };
+  }
+
+  get keep(): Context["keep"] {
+    return (value) => {
+      this.#writable("keep");
+      return this.#run.engine.keeper.keep(this.#run.sessionId, value);
+    };
+  }
+
+  get log(): Context["log"] {
+    return (given) => {
+      const round = this.#writable("log");
+      const { engine, sessionId, runId } = this.#run;
+      const hook = this.#hook.name;
+      const text = maskText(String(given), engine.settings.key);
+      round.logs ??= [];
+      round.logs.push({ hook, text });
+      void quietly(() => engine.options.onLog?.(text, { hook, event: round.event.type, sessionId, runId }));
+    };
+  }
+
+  get tag(): Context["tag"] {
+    return (values) => {
+      const round = this.#writable("tag");
+      // Tags choose which totals a call counts toward, so a shadow hook's would change something.
+      if (!this.#hook.shadow) round.tag(mergeTags(round.event.tags, values));
+    };
+  }
+
+  get totals(): Context["totals"] {
+    return async ({ tag, window }): Promise<Totals> => {
+      const { engine, ledger } = this.#run;
+      const event = this.#round?.event;
+      const tags = event?.tags ?? ledger.tags;
+      if (!windows.includes(window)) {
+        throw new HookplaneError("invalid_input", 'The window of totals must be "hour", "day" or "month".');
+      }
+      if (!Object.hasOwn(tags, tag)) {
+        const fix = `Start it inside hooks.session({ tags: { ${tag}: … } }, …).`;
+        throw new HookplaneError("invalid_input", `This run has no tag "${tag}". ${fix}`);
+      }
+      const sheet = ledger.tagSheet(tag, tags[tag] as string, window, event?.time ?? Date.now());
+      await engine.writer?.refresh(sheet);
+      return new SheetTotals(this.#run.engine.toolAliases, sheet, (cell) => this.#depend(cell), ignore);
+    };
+  }
+
+  #depend(cell: Cell): void {
+    this.#round?.tx.depend(this.#hook, cell);
+  }
+
+  #writable(member: string): Round {
+    if (this.#round) return this.#round;
+    const { name, kind } = this.#hook;
+    const why =
+      kind === "observer"
+        ? "an observer cannot write. Use a transform"
+        : "its handler has ended. Await the work before returning";
+    throw new HookplaneError("read_only", `Hook "${name}" called ctx.${member}, but ${why}.`, { hook: name });
+  }
+}
+
+function checkKey(member: string, key: unknown): string {
+  if (typeof key === "string") return key;
+  throw new HookplaneError("invalid_input", `ctx.${member} takes a string as its key.`);
+}

@@ -1,0 +1,102 @@
+import type { Engine } from "../engine.js";
+import type { EventType } from "../events.js";
+import type { ObserverQueue } from "../recording/observers.js";
+import type { HookSpec } from "./registration.js";
+
+export interface Hook extends HookSpec {
+  /** The engine that it was registered on, which hears of its failures and holds its approvals. */
+  engine: Engine;
+  queue?: ObserverQueue;
+}
+
+/** The hooks of one policy, one `Hooks` or one fork. The list is replaced, never changed in place. */
+export interface Layer {
+  hooks: readonly Hook[];
+  /** Comparing each new name with all the others would take seconds for a large policy. */
+  byName?: Map<string, Hook>;
+  /** Shared by the versions of one policy, of which a run has only one. */
+  family?: object;
+}
+
+/** The hooks that apply to one event, in order. */
+export class Plan {
+  readonly transforms: readonly Hook[];
+  readonly guards: readonly Hook[];
+  readonly observers: readonly Hook[];
+  /** Whether any transform or guard applies. */
+  readonly decides: boolean;
+  readonly #hooks: readonly Hook[];
+  readonly #selective: boolean;
+
+  constructor(hooks: readonly Hook[]) {
+    this.#hooks = hooks;
+    this.transforms = hooks.filter((hook) => hook.kind === "transform");
+    this.guards = hooks.filter((hook) => hook.kind === "guard");
+    this.observers = hooks.filter((hook) => hook.kind === "observer");
+    this.decides = this.transforms.length + this.guards.length > 0;
+    this.#selective = hooks.some((hook) => hook.agent);
+  }
+
+  /** Whether a transform or guard that is not in shadow applies. */
+  get enforces(): boolean {
+    return this.#hooks.some((hook) => hook.kind !== "observer" && !hook.shadow);
+  }
+
+  forAgent(agent: string): Plan {
+    return this.#selective ? new Plan(this.#hooks.filter((hook) => hook.agent?.(agent) ?? true)) : this;
+  }
+}
+
+/** Models invent tool names, so the index must not grow with them for ever. */
+const maxPlans = 20_000;
+
+/** Several layers as one index, so that a hook for another event or tool costs nothing. */
+export class View {
+  readonly layers: readonly Layer[];
+  #indexed: (readonly Hook[])[] = [];
+  #hooks: readonly Hook[] = [];
+  #plans: Partial<Record<EventType, Map<string, Plan>>> = {};
+
+  constructor(layers: readonly Layer[]) {
+    this.layers = layers;
+  }
+
+  get hooks(): readonly Hook[] {
+    this.#refresh();
+    return this.#hooks;
+  }
+
+  /** `subject` is the tool or the model, for the events that have one. */
+  plan(type: EventType, agent: string, subject = ""): Plan {
+    this.#refresh();
+    return (this.#plans[type]?.get(subject) ?? this.#index(type, subject)).forAgent(agent);
+  }
+
+  /** The hooks of both views, each once. */
+  with(other: View): View {
+    const has = (layer: Layer) => this.layers.some((mine) => (mine.family ?? mine) === (layer.family ?? layer));
+    const extra = other.layers.filter((layer) => !has(layer));
+    return extra.length === 0 ? this : new View([...this.layers, ...extra]);
+  }
+
+  #refresh(): void {
+    for (let at = 0; at < this.layers.length; at++) {
+      if (this.layers[at]?.hooks === this.#indexed[at]) continue;
+      this.#indexed = this.layers.map((layer) => layer.hooks);
+      this.#hooks = this.#indexed.flat().sort((a, b) => a.order - b.order);
+      this.#plans = {};
+      return;
+    }
+  }
+
+  #index(type: EventType, subject: string): Plan {
+    const fits = ({ tool, model, engine }: Hook) =>
+      tool ? tool(subject) || engine.toolAliases.get(subject)?.some(tool) : (model?.(subject) ?? true);
+    const applies = (hook: Hook) => hook.events.includes(type) && fits(hook);
+    const plan = new Plan(this.#hooks.filter(applies));
+    const plans = this.#plans[type] ?? new Map<string, Plan>();
+    if (plans.size >= maxPlans) plans.clear();
+    this.#plans[type] = plans.set(subject, plan);
+    return plan;
+  }
+}

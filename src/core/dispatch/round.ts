@@ -1,0 +1,114 @@
+import type { Decision } from "../decisions.js";
+import type { HookEvent, Tags } from "../events.js";
+import { Transaction } from "../state/transaction.js";
+import type { Hook } from "./registry.js";
+import { snapshot } from "./snapshot.js";
+import { Deferred, resolve, type Step } from "./step.js";
+
+/** What one hook said: a decision, or the error with which it failed. */
+export interface Vote {
+  hook: Hook;
+  decision: Decision | undefined;
+  error: unknown;
+  ms: number;
+}
+
+/** One pass of an event through its transforms and guards. A conflict starts another. */
+export class Round {
+  /** The event as hooks see it now. */
+  event: HookEvent;
+  votes: Vote[] = [];
+  /** The fields that were rewritten, with their final values. */
+  changes: Record<string, unknown> | undefined;
+  answer: Record<string, unknown> | undefined;
+  injected: string[] | undefined;
+  tags: Tags | undefined;
+  logs: { hook: string; text: string }[] | undefined;
+  /** Hooks are timed only when a record will show it. */
+  readonly hookMs: Record<string, number> | undefined;
+  /** Set once a hook has used state. */
+  transaction: Transaction | undefined;
+  /** The transaction as the transforms left it, for when the guards run again. */
+  afterTransforms: Transaction | undefined;
+
+  constructor(readonly step: Step) {
+    const { run, plan } = step;
+    this.event = Object.freeze(step.deferred ? withGetters(step.draft) : step.draft) as HookEvent;
+    this.hookMs = run.records(plan) || run.engine.rehearsal ? Object.create(null) : undefined;
+  }
+
+  get tx(): Transaction {
+    this.transaction ??= new Transaction(this.step.run.ledger.session);
+    return this.transaction;
+  }
+
+  /** `fields` must be frozen copies. */
+  change(fields: Record<string, unknown>): void {
+    this.changes = { ...this.changes, ...fields };
+    const { error } = this.step.draft;
+    // An error's message is the text that was just rewritten, and must not live on beside it.
+    if (error && "result" in fields) {
+      const message = typeof fields.result === "string" ? fields.result : "A hook replaced this error's text.";
+      this.changes.error = Object.freeze({ ...error, message });
+    }
+    this.#show(this.changes);
+  }
+
+  inject(text: string): void {
+    this.injected = [...(this.injected ?? []), text];
+    if (this.event.type === "llm_start") this.change({ instructions: withContext(this.event.instructions, [text]) });
+  }
+
+  tag(tags: Tags): void {
+    this.tags = tags;
+    this.#show({ tags });
+  }
+
+  /** Forgets what the guards said and did. */
+  resetGuards(): void {
+    this.votes = this.votes.filter((vote) => vote.hook.kind === "transform");
+    this.transaction = this.afterTransforms?.copy();
+  }
+
+  /** The event's own values after any rewrite: not copies, and not for hooks. */
+  values(): Record<string, unknown> {
+    return { ...valuesOf(this.step), ...this.changes, tags: this.tags ?? this.step.draft.tags };
+  }
+
+  #show(fields: Record<string, unknown>): void {
+    // Descriptors, not values, so that a payload which nothing has read stays unread.
+    const descriptors = {
+      ...Object.getOwnPropertyDescriptors(this.event),
+      ...Object.getOwnPropertyDescriptors(fields),
+    };
+    this.event = Object.freeze(Object.defineProperties({}, descriptors)) as HookEvent;
+  }
+}
+
+export function valuesOf({ draft }: Step): Record<string, unknown> {
+  const values: Record<string, unknown> = {};
+  for (const name in draft) {
+    try {
+      values[name] = resolve(draft[name]);
+    } catch {
+      // A payload that an adapter cannot convert is missing from the record, and must not end the run.
+    }
+  }
+  return values;
+}
+
+export function withContext(instructions: string | undefined, injected: readonly string[]): string | undefined {
+  return injected.length === 0 ? instructions : [instructions, ...injected].filter(Boolean).join("\n\n");
+}
+
+function withGetters(draft: Step["draft"]): object {
+  const event: Record<string, unknown> = {};
+  for (const name in draft) {
+    const value = draft[name];
+    if (value instanceof Deferred) {
+      const copy = new Deferred(() => snapshot(value.value));
+      Object.defineProperty(event, name, { enumerable: true, get: () => copy.value });
+    } else event[name] = value;
+  }
+  return event;
+}

@@ -1,0 +1,187 @@
+import { describeError } from "../errors.js";
+import type { Json } from "../events.js";
+import { sha256 } from "../ids.js";
+import { maxDepth, maxPayloadBytes } from "../limits.js";
+import { maskSecret, maskText } from "./mask.js";
+import { isSecretKey } from "./secrets.js";
+
+const startChars = 4096;
+
+/** Turns any value into frozen JSON-safe data, and never throws. With a key it masks secrets too. */
+export class Encoder {
+  /** Something had no JSON form of its own: a cycle, a BigInt, bytes, a class. */
+  converted = false;
+  /** Something was left out, for its size or depth. */
+  cut = false;
+  /** Something could not be looked into, so two different values may have come out the same. */
+  opaque = false;
+  #room: number;
+  readonly #key: string | undefined;
+  readonly #ancestors: object[] = [];
+  /** Objects on a cycle are written once: the paths through them can be past counting. */
+  #cyclic: Set<object> | undefined;
+
+  /** `room` is about how many characters to take. It also bounds the work that shared references can cause. */
+  constructor(key?: string, room = maxPayloadBytes) {
+    this.#key = key;
+    this.#room = room;
+  }
+
+  get full(): boolean {
+    return this.#room < 0;
+  }
+
+  encode(value: unknown): Json | undefined {
+    this.#room -= 4;
+    switch (typeof value) {
+      case "string":
+        return this.#string(value);
+      case "boolean":
+      case "undefined":
+        return value;
+      case "number":
+        return Number.isFinite(value) ? value : this.#convert(String(value));
+      case "bigint":
+        return this.#convert(String(value));
+      case "object":
+        return value === null ? null : this.#nested(value);
+      default:
+        return this.#convert(undefined);
+    }
+  }
+
+  #convert<T>(value: T): T {
+    this.converted = true;
+    return value;
+  }
+
+  #string(text: string): Json {
+    if (text.length > maxPayloadBytes / 3 && Buffer.byteLength(text) > maxPayloadBytes) {
+      this.cut = true;
+      return oversize(text, this.#key);
+    }
+    // The margin keeps whole a secret that straddles the cut, so that it is still recognised.
+    const kept = text.length > this.#room + 512 ? text.slice(0, Math.max(this.#room, 0) + 512) : text;
+    this.#room -= text.length;
+    this.cut ||= kept !== text;
+    const whole = kept.isWellFormed() ? kept : this.#convert(kept.toWellFormed());
+    return this.#key === undefined ? whole : maskText(whole, this.#key);
+  }
+
+  #nested(value: object): Json | undefined {
+    const again = this.#ancestors.indexOf(value);
+    if (again >= 0) {
+      this.#cyclic ??= new Set();
+      for (const object of this.#ancestors.slice(again)) this.#cyclic.add(object);
+    }
+    if (this.#cyclic?.has(value)) return this.#convert("[circular]");
+    this.#room -= 12;
+    if (this.#ancestors.length >= maxDepth) {
+      this.cut = true;
+      return `[deeper than ${maxDepth} levels]`;
+    }
+    this.#ancestors.push(value);
+    try {
+      if (Array.isArray(value)) return this.#list(value);
+      const prototype: unknown = Object.getPrototypeOf(value);
+      if (prototype === Object.prototype || prototype === null) return this.#object(value);
+      return this.#convert(this.#instance(value));
+    } catch {
+      this.opaque = true;
+      return this.#convert("[unreadable]");
+    } finally {
+      this.#ancestors.pop();
+    }
+  }
+
+  #instance(value: object): Json | undefined {
+    if (value instanceof ArrayBuffer) return this.#instance(new Uint8Array(value));
+    if (ArrayBuffer.isView(value)) {
+      return this.#object({ type: "bytes", length: value.byteLength, hash: sha256(value as Uint8Array) });
+    }
+    if (value instanceof Set) return this.#list(value);
+    if (value instanceof Map || value instanceof Headers) {
+      const entries: [unknown, unknown][] = [...value];
+      const named = entries.every(([key]) => typeof key === "string");
+      return named ? this.#object(Object.fromEntries(entries)) : this.#list(entries);
+    }
+    if (value instanceof Error) return this.#object({ ...value, ...describeError(value) });
+    if (value instanceof RegExp || value instanceof URLSearchParams) return this.#string(String(value));
+    const { toJSON } = value as { toJSON?: unknown };
+    if (typeof toJSON === "function") return this.encode(toJSON.call(value));
+    this.opaque ||= Object.keys(value).length === 0;
+    return this.#object(value);
+  }
+
+  #list(items: Iterable<unknown>): Json {
+    const list: Json[] = [];
+    // A header as a pair in a list of pairs, or a value after its flag in a command's arguments.
+    const isPair = Array.isArray(items) && items.length === 2 && Array.isArray(this.#ancestors.at(-2));
+    let before: unknown;
+    for (const item of items) {
+      if (this.#outOfRoom()) break;
+      const name = typeof before === "string" && (isPair || before.startsWith("--")) ? before : "";
+      list.push(this.#property(name, item) ?? null);
+      before = item;
+    }
+    return Object.freeze(list) as Json;
+  }
+
+  #object(source: object): Json {
+    const fields = source as Record<string, unknown>;
+    const object: Record<string, Json> = {};
+    for (const name of Object.keys(source)) {
+      if (this.#outOfRoom()) break;
+      const label = name === "value" ? (fields.name ?? fields.key) : name;
+      const value = this.#property(typeof label === "string" ? label : "", fields[name]);
+      if (value === undefined) continue;
+      const key = String(this.#string(name));
+      if (key === "__proto__") Object.defineProperty(object, key, { value, enumerable: true });
+      else object[key] = value;
+    }
+    return Object.freeze(object);
+  }
+
+  #property(name: string, raw: unknown): Json | undefined {
+    const value = this.encode(raw);
+    if (this.#key === undefined || name.length < 4 || name.length > 100 || !isSecretKey(name)) return value;
+    if (!Array.isArray(value)) return this.#hide(name, value);
+    return Object.freeze(value.map((item) => this.#hide(name, item))) as Json;
+  }
+
+  #hide(name: string, value: Json | undefined): Json | undefined {
+    const password = /pass|pwd/i.test(name);
+    // A number under "token" is a count.
+    const text = typeof value === "string" || (typeof value === "number" && password) ? String(value) : "";
+    if (text.length < 4 || /^(?:\w+ )?\[secret:[\w:-]+\]$/.test(text)) return value;
+    return maskSecret(text, password ? "password" : "token", this.#key);
+  }
+
+  #outOfRoom(): boolean {
+    this.cut ||= this.full;
+    return this.full;
+  }
+}
+
+function oversize(text: string, key: string | undefined, start = text): Json {
+  const head = start.slice(0, startChars + 512).toWellFormed();
+  return Object.freeze({
+    truncated: true,
+    start: (key === undefined ? head : maskText(head, key)).slice(0, startChars).toWellFormed(),
+    length: text.length,
+    hash: sha256(text),
+  });
+}
+
+/** A payload as the record holds it. One past the size limit becomes its start, length and hash. */
+export function toJson(value: unknown, key?: string): Json | undefined {
+  const encoder = new Encoder(key);
+  const json = encoder.encode(value);
+  if (!encoder.full) return json;
+  const whole = JSON.stringify(new Encoder(undefined, 4 * maxPayloadBytes).encode(value));
+  return oversize(whole, key, JSON.stringify(json));
+}
+
+export function parseFrozen<T = Json>(text: string): T {
+  return JSON.parse(text, (_, value) => Object.freeze(value)) as T;
+}

@@ -1,0 +1,55 @@
+import { eventMap, type HookEvent, type Json } from "../events.js";
+import { fingerprint } from "../ids.js";
+import { type Capture, type EventRecord, type Original, type RecordExtras, recordVersion } from "../record.js";
+import { toJson } from "./json.js";
+
+export interface RecordSettings {
+  /** For the fingerprints of masked and replaced values. */
+  key: string;
+  capture?: Capture;
+}
+
+/** Masking these could join two spans or split a session, and they are never content. */
+const verbatim = new Set(["type", "sessionId", "runId", "spanId", "parentSpanId", "framework", "status"]);
+const none: readonly never[] = Object.freeze([]);
+
+/** The event as frozen JSON-safe data with secrets masked. It shares nothing with the event. */
+export function toRecord(
+  event: HookEvent,
+  extras: Partial<Omit<RecordExtras, "version">>,
+  { key, capture }: RecordSettings,
+): EventRecord {
+  const record: Record<string, unknown> = { version: recordVersion };
+  const omitted: readonly string[] = capture === "metadata" ? eventMap[event.type].payloads : none;
+  for (const name in event) {
+    if (omitted.includes(name)) continue;
+    const value: unknown = event[name as keyof HookEvent];
+    if (value !== undefined) record[name] = recordField(name, value, key);
+  }
+  record.decisions = none;
+  for (const name in extras) {
+    const value = extras[name as keyof typeof extras];
+    if (value !== undefined) record[name] = toJson(value, key);
+  }
+  if (capture === "metadata") {
+    record.capture = capture;
+    // An error's text often quotes the input.
+    if (record.error) record.error = Object.freeze({ ...record.error, message: "" });
+  }
+  return Object.freeze(record) as unknown as EventRecord;
+}
+
+function recordField(name: string, value: unknown, key: string): unknown {
+  if (typeof value === "string" && verbatim.has(name)) return value.toWellFormed();
+  // The size limit is for each message, so that a long conversation stays readable.
+  if (name === "messages" && Array.isArray(value)) return Object.freeze(value.map((message) => toJson(message, key)));
+  return toJson(value, key);
+}
+
+/** What stands in the record for a value that a hook rewrote or withheld. */
+export function toOriginal(value: unknown, { key, capture }: RecordSettings): Original {
+  const text = typeof value === "string" ? value : (JSON.stringify(toJson(value)) ?? "");
+  const original: Original = { length: text.length, fingerprint: fingerprint(key, text) };
+  if (capture === "originals") original.value = toJson(value, key) as Json;
+  return original;
+}

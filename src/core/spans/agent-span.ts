@@ -1,0 +1,137 @@
+import { andThen, ignore } from "../async.js";
+import { thaw } from "../dispatch/snapshot.js";
+import { defer } from "../dispatch/step.js";
+import { HookplaneError } from "../errors.js";
+import type { MaybePromise, Status } from "../events.js";
+import type { AgentSpan, Ending, LlmSpan, LlmStart, StartOptions, ToolSpan, ToolStart } from "../span-api.js";
+import { ModelCallSpan } from "./llm-span.js";
+import { PointSpan } from "./point-span.js";
+import { BaseSpan, cutShort, type Frame, refusedStatus } from "./span.js";
+import { type StartAgent, ToolCallSpan, type ToolOptions } from "./tool-span.js";
+
+export const startAgent: StartAgent = (parent, { agent, input }, options) => {
+  checkOpen(parent.run);
+  return new RunningAgent(parent, checkName("agent", agent), options).start(input, options);
+};
+
+export class RunningAgent extends BaseSpan implements AgentSpan {
+  readonly run: Frame;
+  injected: readonly string[] = [];
+  answer: { output: unknown } | undefined;
+  /** Directly under its run, so that it shares the run's ending. */
+  readonly #outermost: boolean;
+  #ending: { done: MaybePromise<void> } | undefined;
+
+  constructor(parent: BaseSpan, name: string, options: StartOptions | undefined) {
+    super(parent, name, options);
+    this.run = parent.run;
+    this.#outermost = parent === (parent.run as unknown);
+  }
+
+  get name(): string {
+    return this.agent;
+  }
+
+  get gated(): boolean {
+    return this.#stops && this.run.view.plan("stop", this.agent).decides;
+  }
+
+  /** A nested agent's answer is not the run's. */
+  get #stops(): boolean {
+    return this.run.root && this.#outermost;
+  }
+
+  start(input: unknown, options: StartOptions | undefined): MaybePromise<this> {
+    if (options?.reopen) return this;
+    const draft = this.draft("agent_start", options, { input: defer(input) });
+    return this.judge(this.step(this.run.view.plan("agent_start", this.agent), draft, options), (verdict) => {
+      const fatal = this.fatal(verdict, `the agent "${this.agent}"`, false);
+      if (fatal) {
+        return andThen(this.end({ status: refusedStatus(verdict) }), () => {
+          throw fatal.reason;
+        });
+      }
+      const { injected = [], answer } = verdict.round ?? {};
+      this.injected = injected;
+      this.answer = answer && { output: thaw(answer.output) };
+      this.asked = verdict.asked;
+      this.startClock(options);
+      return this;
+    });
+  }
+
+  startAgent(...args: Parameters<AgentSpan["startAgent"]>): MaybePromise<AgentSpan> {
+    return startAgent(this, ...args);
+  }
+
+  startLlm(request: LlmStart, options?: StartOptions): MaybePromise<LlmSpan> {
+    checkOpen(this.run);
+    checkName("model", request.model);
+    return new ModelCallSpan(this, request, options).start([...this.run.injected, ...this.injected], options);
+  }
+
+  startTool(call: ToolStart, options?: ToolOptions): MaybePromise<ToolSpan> {
+    checkOpen(this.run);
+    checkName("tool", call.tool);
+    return new ToolCallSpan(this, call, options, startAgent).start();
+  }
+
+  hostedTool(call: ToolStart & { result?: unknown }): void {
+    for (const event of ["tool_start", "tool_end"]) {
+      this.run.cannotEnforce({ event, tool: call.tool, why: "the provider runs that tool itself" });
+    }
+    if (this.run.stopped) return;
+    const done = andThen(this.startTool(call, { hosted: true }), (span) => span.end({ result: call.result }));
+    if (done instanceof Promise) done.catch(ignore);
+  }
+
+  handoff({ to }: { to: string }, options?: StartOptions): ReturnType<AgentSpan["handoff"]> {
+    checkOpen(this.run);
+    checkName("to", to);
+    return new PointSpan(this, options).handoff(to);
+  }
+
+  stop({ output }: { output?: unknown }, options?: StartOptions): ReturnType<AgentSpan["stop"]> {
+    checkOpen(this.run);
+    return this.#stops ? new PointSpan(this, options).stop(output) : undefined;
+  }
+
+  end(ending: Ending = {}): MaybePromise<void> {
+    if (this.#ending) return this.#ending.done;
+    this.ended = true;
+    const status = this.#status(ending);
+    const done = andThen(this.endChildren({ ...ending, status }), () => {
+      const error = this.run.failure ?? ending.error;
+      const fields = { output: defer(ending.output), ...this.endFields(status, { error, time: ending.time }) };
+      const step = this.step(this.run.view.plan("agent_end", this.agent), this.draft("agent_end", ending, fields));
+      return this.judge(step, () => this.leave());
+    });
+    this.#ending = { done };
+    return done;
+  }
+
+  protected endWith(outer: Ending): MaybePromise<void> {
+    return this.end(this.#outermost || this.run.failure ? outer : cutShort(outer));
+  }
+
+  #status(ending: Ending): Status {
+    const { failure, state } = this.run;
+    if (failure) return failure.code as Status;
+    const status = this.statusOf(ending);
+    if (status !== "ok") return status;
+    return this.#stops && state.unmet ? "blocked" : this.answer ? "answered" : "ok";
+  }
+}
+
+function checkOpen({ stopped }: Frame): void {
+  if (stopped) throw stopped.reason;
+}
+
+/** A missing name would match no rule, and so pass them all. */
+export function checkName(field: string, name: unknown): string {
+  if (typeof name === "string") return name;
+  throw new HookplaneError(
+    "invalid_input",
+    `"${field}" must be a string, but is ${name === null ? name : typeof name}.`,
+  );
+}

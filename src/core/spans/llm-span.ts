@@ -1,0 +1,153 @@
+import type { RawReply } from "../api.js";
+import { andThen, ignore } from "../async.js";
+import type { PricedCall } from "../cost/prices.js";
+import { cleanUsage } from "../cost/usage.js";
+import { Plan } from "../dispatch/registry.js";
+import { withContext } from "../dispatch/round.js";
+import { thaw } from "../dispatch/snapshot.js";
+import { Deferred, defer } from "../dispatch/step.js";
+import { passed, type Verdict } from "../dispatch/verdict.js";
+import type { EndFields, MaybePromise, ModelReply, Status } from "../events.js";
+import type { Ending, LlmSpan, LlmStart, StartOptions, Timing } from "../span-api.js";
+import { direct, type Postings } from "../state/postings.js";
+import { BaseSpan, cutShort, type Frame, refusedStatus } from "./span.js";
+
+type Ended = ModelReply & { changed: boolean };
+type Call = PricedCall & { costUsd: number | undefined };
+
+const nothing: readonly never[] = Object.freeze([]);
+
+export class ModelCallSpan extends BaseSpan implements LlmSpan {
+  readonly run: Frame;
+  changes: LlmSpan["changes"];
+  answer: ModelReply | undefined;
+  readonly #request: LlmStart;
+  /** Fixed at the start: a hook added later could not hold a stream that is already flowing. */
+  readonly #endPlan: Plan;
+  #firstTokenMs: number | undefined;
+  #failed = false;
+  #ending: MaybePromise<Ended> | undefined;
+
+  constructor(agent: BaseSpan, request: LlmStart, options: StartOptions | undefined) {
+    super(agent, agent.agent, options);
+    this.run = agent.run;
+    this.#request = request;
+    const plan = this.run.view.plan("llm_end", this.agent, request.model);
+    this.#endPlan = options?.happened ? new Plan(plan.observers) : plan;
+  }
+
+  get held(): boolean {
+    return this.#endPlan.enforces;
+  }
+
+  start(injected: readonly string[], options: StartOptions | undefined): MaybePromise<this> {
+    if (options?.reopen) return this;
+    const { state, view } = this.run;
+    const { provider, model, messages, tools } = this.#request;
+    const instructions = withContext(this.#request.instructions, injected);
+    if (injected.length > 0) this.changes = { instructions };
+    const plan = view.plan("llm_start", this.agent, model);
+    if (this.skips(plan)) {
+      state.ledger.startModelCall(direct, options?.time);
+      return this.#started(passed, options);
+    }
+    const fields = { provider, model, instructions, messages: lazy(messages), tools: lazy(tools) };
+    const step = this.step(plan, this.draft("llm_start", options, fields), options);
+    step.book = (to, { status, round }) => {
+      if (status === "ok" && !round?.answer) state.ledger.startModelCall(to, step.draft.time);
+    };
+    return this.judge(step, (verdict) => this.#started(verdict, options));
+  }
+
+  firstToken(): void {
+    this.#firstTokenMs ??= this.elapsed();
+  }
+
+  end(reply: RawReply, timing?: Timing): MaybePromise<Ended> {
+    // A reply that comes after the span was cut short has passed no hook.
+    return andThen(this.#end(this.answer ? "answered" : "ok", reply, { time: timing?.time }), (ended) => {
+      if (this.#failed) throw this.run.stopped?.reason ?? new DOMException("Cut short.", "AbortError");
+      return ended;
+    });
+  }
+
+  fail(ending: Ending & { reply?: RawReply }): MaybePromise<void> {
+    if (this.ended) return this.#ending instanceof Promise ? this.#ending.then(ignore, ignore) : undefined;
+    this.#failed = true;
+    const status = ending.status ?? (this.run.stopped ? "aborted" : "error");
+    // What had arrived of a held reply has not been judged, so it is not recorded either.
+    const reply = this.held ? { ...ending.reply, text: "", toolCalls: [] } : (ending.reply ?? {});
+    return andThen(this.#end(status, reply, ending), ignore);
+  }
+
+  protected endWith(outer: Ending): MaybePromise<unknown> {
+    return this.fail(cutShort(outer));
+  }
+
+  #started(verdict: Verdict, options: StartOptions | undefined): MaybePromise<this> {
+    const fatal = this.fatal(verdict, "the model call", false);
+    if (fatal) {
+      return andThen(this.fail({ status: refusedStatus(verdict) }), () => {
+        throw fatal.reason;
+      });
+    }
+    const { changes, answer } = verdict.round ?? {};
+    this.asked = verdict.asked;
+    if (changes) this.changes = { ...this.changes, ...thaw(changes) };
+    if (answer) {
+      const { text = "", toolCalls = [] } = thaw(answer) as Partial<ModelReply>;
+      this.answer = { text, toolCalls, finishReason: toolCalls.length > 0 ? "tool_calls" : "stop" };
+    }
+    if (!answer) this.run.state.prices.prepare(this.#request.model);
+    this.startClock(options);
+    return this;
+  }
+
+  #end(status: Status, reply: RawReply, ending: Ending): MaybePromise<Ended> {
+    if (this.#ending) return this.#ending;
+    this.ended = true;
+    const { provider, model } = this.#request;
+    const usage = status === "answered" ? undefined : cleanUsage(reply.usage);
+    const responseModel = typeof reply.model === "string" && reply.model !== model ? reply.model : undefined;
+    const call: Call = { provider, model, responseModel, usage, time: ending.time, costUsd: undefined };
+    const end = this.endFields(status, ending);
+    this.#ending = andThen(this.run.state.prices.cost(call), (costUsd) => {
+      call.costUsd = costUsd;
+      return this.#finish(call, reply, end);
+    });
+    return this.#ending;
+  }
+
+  #finish(call: Call, reply: RawReply, end: EndFields): MaybePromise<Ended> {
+    const { provider, model, responseModel, usage, costUsd } = call;
+    const { text, toolCalls, finishReason } = reply;
+    const firstTokenMs = Number.isFinite(reply.firstTokenMs) ? reply.firstTokenMs : this.#firstTokenMs;
+    const given: Ended = { text: text ?? "", toolCalls: toolCalls ?? nothing, finishReason, usage, changed: false };
+    const replied = end.status === "ok" || end.status === "answered";
+    const plan = replied || end.status === "error" ? this.#endPlan : new Plan(this.#endPlan.observers);
+    const book = (to: Postings) => {
+      // A call that failed without usage cost nothing that we know of, and must not make a budget fail closed.
+      if (end.status === "ok" || usage) this.run.state.ledger.endModelCall(to, call);
+    };
+    if (this.skips(plan)) {
+      book(direct);
+      this.leave();
+      return given;
+    }
+    const said = { text: given.text, toolCalls: defer(given.toolCalls), finishReason };
+    const fields = { provider, model, responseModel, ...said, usage, costUsd, firstTokenMs, ...end };
+    const step = this.step(plan, this.draft("llm_end", call, fields));
+    step.book = book;
+    return this.judge(step, (verdict) => {
+      this.leave();
+      if (!replied) return given;
+      if (verdict.status !== "ok") throw this.fatal(verdict, "the model's reply", false)?.reason;
+      const changes = verdict.round?.changes;
+      return changes ? { ...given, ...thaw(changes), changed: true } : given;
+    });
+  }
+}
+
+function lazy<T>(value: readonly T[] | (() => readonly T[]) | undefined): unknown {
+  return typeof value === "function" ? new Deferred(value) : value ? defer(value) : nothing;
+}

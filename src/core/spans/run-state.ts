@@ -1,0 +1,69 @@
+import type { PriceList } from "../cost/prices.js";
+import type { Hook, Plan } from "../dispatch/registry.js";
+import type { Engine } from "../engine.js";
+import type { HookplaneError } from "../errors.js";
+import type { EventType, Tags } from "../events.js";
+import { Ledger } from "../state/ledger.js";
+import type { Sheet } from "../state/sheet.js";
+
+export interface RunIdentity {
+  runId: string;
+  sessionId: string;
+  tags: Tags;
+}
+
+/** What all the spans of one run share. */
+export class RunState {
+  readonly runId: string;
+  readonly sessionId: string;
+  readonly ledger: Ledger;
+  seq = 0;
+  /** Set once a hook has ended the run. */
+  failure: HookplaneError | undefined;
+  /** A stop guard ran out of blocks and let the run finish, which is no plain success. */
+  unmet = false;
+  /** Its `run_end` has been made. */
+  over = false;
+  /** A handler started it, and may be holding a lock that it must not wait for. */
+  inHandler = false;
+  /** Called when `failure` is set. */
+  onFailure: ((error: HookplaneError) => void) | undefined;
+
+  constructor(
+    readonly engine: Engine,
+    { runId, sessionId, tags }: RunIdentity,
+    readonly prices: PriceList,
+    /** The hash of the policy that the run started under. */
+    readonly policy?: string,
+    /** Count as part of this earlier run. */
+    countsAs?: { runId: string; sheet: Sheet },
+  ) {
+    this.runId = runId;
+    this.sessionId = sessionId;
+    this.ledger = new Ledger(engine.sheets, engine.settings.key, sessionId, countsAs?.runId ?? runId, countsAs?.sheet);
+    this.ledger.tags = tags;
+  }
+
+  get tags(): Tags {
+    return this.ledger.tags;
+  }
+
+  /** Whether a store or an observer will read the event. */
+  records(plan: Plan): boolean {
+    return this.engine.writer !== undefined || plan.observers.length > 0;
+  }
+
+  /** Ends the run. The first failure stands, and is the one to throw. */
+  fail(error: HookplaneError): HookplaneError {
+    if (!this.failure) {
+      this.failure = error;
+      this.onFailure?.(error);
+    }
+    return this.failure;
+  }
+
+  reportFailure(hook: Hook, event: EventType, error: unknown): void {
+    if (this.engine.rehearsal) return;
+    hook.engine.reportFailure(error, { hook: hook.name, event, sessionId: this.sessionId, runId: this.runId });
+  }
+}

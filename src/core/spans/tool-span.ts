@@ -1,0 +1,196 @@
+import type { ToolOutcome } from "../api.js";
+import { andThen } from "../async.js";
+import { Plan } from "../dispatch/registry.js";
+import { snapshot, thaw } from "../dispatch/snapshot.js";
+import { Deferred, defer, resolve, type Step } from "../dispatch/step.js";
+import { refusalText, type Verdict } from "../dispatch/verdict.js";
+import { describeError } from "../errors.js";
+import type { MaybePromise, Status } from "../events.js";
+import type { AgentSpan, Ending, StartOptions, ToolSpan, ToolStart } from "../span-api.js";
+import { direct, type Postings } from "../state/postings.js";
+import type { CallRow } from "../state/sheet.js";
+import type { ApprovalRequest } from "../store.js";
+import { BaseSpan, cutShort, type Frame, refusedStatus } from "./span.js";
+
+type ToolEnding = Parameters<ToolSpan["end"]>[0];
+type Ended = ToolOutcome & { changed: boolean };
+
+export interface ToolOptions extends StartOptions {
+  /** Carries out an approved call. Its arguments are final, so its transforms only write state. */
+  grant?: ApprovalRequest;
+  hosted?: true;
+}
+
+/** Starts a nested agent. It is handed in because agents and tools each hold the other. */
+export type StartAgent = (parent: BaseSpan, ...args: Parameters<AgentSpan["startAgent"]>) => MaybePromise<AgentSpan>;
+
+export class ToolCallSpan extends BaseSpan implements ToolSpan {
+  readonly run: Frame;
+  outcome: ToolOutcome | undefined;
+  args: unknown;
+  argsChanged = false;
+  readonly #tool: string;
+  readonly #callId: string;
+  readonly #options: ToolOptions | undefined;
+  readonly #startAgent: StartAgent;
+  readonly #argsLeftOut: boolean;
+  /** The arguments as hooks, the ledger and the record see them. */
+  #shown: unknown;
+  #row: CallRow | undefined;
+  #ending: MaybePromise<Ended> | undefined;
+
+  constructor(agent: BaseSpan, call: ToolStart, options: ToolOptions | undefined, startAgent: StartAgent) {
+    super(agent, agent.agent, options);
+    this.run = agent.run;
+    this.args = call.args === undefined ? {} : call.args;
+    this.#argsLeftOut = call.args === undefined;
+    this.#tool = call.tool;
+    this.#callId = call.callId ?? this.spanId;
+    this.#options = options;
+    this.#startAgent = startAgent;
+    this.#shown = copyOf(this.args);
+  }
+
+  start(): MaybePromise<this> {
+    const options = this.#options;
+    const { state, view, framework } = this.run;
+    if (options?.reopen) {
+      this.#row = state.ledger.session.storedCall(this.spanId);
+      if (this.#argsLeftOut && this.#row) this.#shown = this.#row.args;
+      return this;
+    }
+    let plan = view.plan("tool_start", this.agent, this.#tool);
+    if (options?.hosted) plan = new Plan(plan.observers);
+    // Spelt out, since this is the hottest path and a spread costs more than ten guards.
+    const draft = {
+      type: "tool_start" as const,
+      sessionId: state.sessionId,
+      runId: state.runId,
+      seq: state.seq++,
+      time: options?.time ?? Date.now(),
+      spanId: this.spanId,
+      parentSpanId: this.parentSpanId,
+      framework,
+      agent: this.agent,
+      tags: state.tags,
+      tool: this.#tool,
+      callId: this.#callId,
+      args: this.#shown,
+    };
+    const step = this.step(plan, draft, options);
+    step.deferred = this.#shown instanceof Deferred;
+    step.grant = options?.grant;
+    if (options?.hosted) step.extras = { hosted: true };
+    step.book = (to, { status, round }) => {
+      const args = round?.changes?.args ?? resolve(this.#shown);
+      this.#row = status === "ok" ? state.ledger.startCall(to, this.spanId, this.#tool, args, draft.time) : undefined;
+    };
+    const started = this.judge(step, (verdict) => this.#started(verdict));
+    // The caller could change its arguments while the decision is awaited.
+    if (started instanceof Promise && !step.deferred && !this.argsChanged) this.args = thaw(this.args);
+    return started;
+  }
+
+  startAgent(...args: Parameters<AgentSpan["startAgent"]>): MaybePromise<AgentSpan> {
+    return this.#startAgent(this, ...args);
+  }
+
+  end(ending: ToolEnding): MaybePromise<Ended> {
+    if (this.#ending) return this.#ending;
+    this.ended = true;
+    const status = this.statusOf(ending);
+    const open = this.endChildren({ status, time: ending.time });
+    this.#ending = open ? andThen(open, () => this.#finish(status, ending)) : this.#finish(status, ending);
+    return this.#ending;
+  }
+
+  protected endWith(outer: Ending): MaybePromise<unknown> {
+    const known = this.#ending !== undefined;
+    const ended = this.end(cutShort(outer));
+    // The tool may yet return, and its result must not reach the model around the hooks.
+    if (!known)
+      this.#ending = andThen(ended, (outcome) => ({ ...outcome, result: "The call was cut short.", changed: true }));
+    return this.#ending;
+  }
+
+  #started(verdict: Verdict): MaybePromise<this> {
+    const { round } = verdict;
+    this.asked = verdict.asked;
+    if (round?.changes && "args" in round.changes) {
+      this.#shown = round.changes.args;
+      this.args = thaw(this.#shown);
+      this.argsChanged = true;
+    }
+    const fatal = verdict.status === "ok" ? this.run.stopped : this.fatal(verdict, `the tool "${this.#tool}"`, true);
+    if (verdict.status === "ok" && !fatal && !round?.answer) {
+      const { state, view } = this.run;
+      const plan = view.plan("tool_end", this.agent, this.#tool);
+      if (plan.decides || state.records(plan)) this.startClock(this.#options);
+      return this;
+    }
+    const answered = verdict.status === "ok" && !fatal;
+    const status = answered ? "answered" : refusedStatus(verdict);
+    const result = answered ? thaw(round?.answer?.result) : refusalText(verdict);
+    return andThen(this.end({ status, result }), ({ changed: _, ...outcome }) => {
+      if (fatal) throw fatal.reason;
+      this.outcome = answered ? outcome : { ...outcome, reason: verdict.reason, approvalId: verdict.approval?.id };
+      return this;
+    });
+  }
+
+  #finish(status: Status, ending: ToolEnding): MaybePromise<Ended> {
+    const { view } = this.run;
+    const failed = status === "error" || ending.error !== undefined;
+    const result = failed ? (ending.result ?? describeError(ending.error).message) : ending.result;
+    const outcome: Ended = { status, result, changed: false };
+    if (failed) outcome.error = ending.error;
+    let plan = view.plan("tool_end", this.agent, this.#tool);
+    if (this.skips(plan)) {
+      this.#book(direct, status, result, ending.time);
+      this.leave();
+      return outcome;
+    }
+    // A call that did not happen has no result to judge, and state written on its end would claim that it did.
+    const happened = this.#row !== undefined || this.#options?.reopen;
+    const judged =
+      happened && !this.#options?.hosted && (status === "ok" || status === "error" || result !== undefined);
+    if (!judged || status === "denied" || status === "pending") plan = new Plan(plan.observers);
+    const fields = { tool: this.#tool, callId: this.#callId, args: this.#shown, result: defer(result) };
+    const step = this.step(plan, this.draft("tool_end", ending, { ...fields, ...this.endFields(status, ending) }));
+    if (this.#options?.hosted) step.extras = { hosted: true };
+    step.book = (to, verdict) => {
+      const final = finalOutcome(step, verdict, outcome);
+      this.#book(to, final.status, final.status === "withheld" ? undefined : final.result, ending.time);
+    };
+    return this.judge(step, (verdict) => {
+      this.leave();
+      if (verdict.halt) throw this.fatal(verdict, `the result of "${this.#tool}"`, true)?.reason;
+      return finalOutcome(step, verdict, outcome);
+    });
+  }
+
+  #book(to: Postings, status: Status, result: unknown, time: number | undefined): void {
+    if (this.#row) this.run.state.ledger.endCall(to, this.#row, status, result, time);
+  }
+}
+
+/** Arguments that cannot be copied fail only the hooks that read them. */
+function copyOf(args: unknown): unknown {
+  try {
+    return snapshot(args);
+  } catch {
+    return defer(args);
+  }
+}
+
+function finalOutcome({ draft }: Step, { status, reason, round }: Verdict, outcome: Ended): Ended {
+  if (status !== "ok") {
+    const result = `The tool "${draft.tool}" ran, but its result was withheld. ${reason}`;
+    return { status: "withheld", result, reason, changed: true };
+  }
+  if (!round?.changes || !("result" in round.changes)) return outcome;
+  const changed: Ended = { status: outcome.status, result: thaw(round.changes.result), changed: true };
+  // A loop that shows the model `error.message` must not get around the rewrite.
+  if (round.changes.error) changed.error = Object.assign(new Error(), round.changes.error);
+  return changed;
+}
