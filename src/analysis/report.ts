@@ -1,7 +1,6 @@
+import { decisionKinds } from "../core/decisions.js";
 import { printable } from "../core/text.js";
 import type { Percentiles, ReportRow } from "../store/contract.js";
-
-const decisionKinds = ["allow", "deny", "ask", "block", "rewrite", "inject", "respond"] as const;
 
 /** A row with its rates, each a share of `calls` from 0 to 1. */
 export type RatedRow = ReportRow & { errorRate: number; denialRate: number };

@@ -1,9 +1,10 @@
 import type { GuardOptions, HookOptions, HooksOptions, TransformOptions } from "../core/api.js";
+import { decisionKinds } from "../core/decisions.js";
 import type { EventType, Json } from "../core/events.js";
 import type { Expression } from "./expression/tree.js";
 import type { Position } from "./problems.js";
 
-export const decisionKeys = ["allow", "deny", "ask", "block", "rewrite", "inject", "respond"] as const;
+export const decisionKeys = decisionKinds;
 export type DecisionKey = (typeof decisionKeys)[number];
 export type Matchers = Pick<HookOptions, "tool" | "agent" | "model">;
 

@@ -86,6 +86,7 @@ it("lists every status, error code, command and page", async () => {
 
 it.each([
   ["first-screen", "refund waits: Refund over $100"],
+  ["builtins", "denied"],
   ["own-loop", "Refunded $100."],
   ["approve-later", "Refund over $100\npending\nPaid 500"],
   ["otel", "execute_tool get_order"],
