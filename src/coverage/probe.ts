@@ -42,8 +42,11 @@ export class Probe {
   /** A run whose reader has left may end a moment after the driver returns. */
   async settle(): Promise<void> {
     const deadline = performance.now() + 10_000;
-    do await sleep(1);
-    while (this.#open() && performance.now() < deadline);
+    do {
+      await sleep(1);
+      // Observers are served in an immediate, which a timer can overtake.
+      await new Promise(setImmediate);
+    } while (this.#open() && performance.now() < deadline);
   }
 
   #open(): boolean {
