@@ -120,3 +120,18 @@ test("token counts that were saved as text still count", async () => {
   const end = (await w.records()).find((record) => record.type === "llm_end");
   expect(end.usage).toMatchObject({ inputTokens: 100, outputTokens: 10, cacheReadTokens: 60 });
 });
+
+test.each([1772323200, "1772323200", 1772323200000, "2026-03-01T00:00:00Z", "2026-03-01T01:00:00+01:00"])(
+  "a call that was created at %j has that time",
+  async (created) => {
+    const w = await workspace();
+    await w.load({ messages: [user("Hi"), says("Hello")], created });
+    expect((await w.records("llm_end"))[0].time).toBe(Date.UTC(2026, 2, 1));
+  },
+);
+
+test.each(["01/03/2026", "2026-03-01 00:00", 1772323200000000])("no time is guessed from %j", async (created) => {
+  const w = await workspace();
+  await w.load({ messages: [user("Hi"), says("Hello")], created });
+  expect((await w.records("llm_end"))[0].time).toBe(0);
+});

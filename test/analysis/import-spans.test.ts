@@ -174,3 +174,9 @@ test("base64 ids match hex ones, a loop of parents ends, and a bad span costs on
   expect(problems).toEqual(["1: A span needs a trace id and a span id."]);
   expect(await w.totals()).toMatchObject({ runs: 1, modelCalls: 1 });
 });
+
+test.each([2, "2", "STATUS_CODE_ERROR"])("a span with the status code %j has failed", async (code) => {
+  const w = await workspace();
+  await w.load(otlp([span(1, 0, [0, 5], tool("refund"), { status: { code } })]));
+  expect((await w.records("tool_end"))[0].status).toBe("error");
+});

@@ -95,12 +95,11 @@ function modelStep({ envelope, raw, instructions, messages, prefixes }: Conversa
   // Usage and time beside the messages are those of the last request.
   const own = raw[at] ?? {};
   const last = at === messages.length - 1 ? envelope : {};
-  const seconds = amount(own.created ?? last.created);
   return {
     kind: "model",
     id: modelSpanId(prefixes[at] ?? ""),
     status: "ok",
-    end: seconds !== undefined && seconds < 1e11 ? seconds * 1000 : undefined,
+    end: createdAt(own.created ?? last.created),
     model: text(own.model ?? envelope.model),
     instructions,
     messages,
@@ -109,4 +108,13 @@ function modelStep({ envelope, raw, instructions, messages, prefixes }: Conversa
     ...replyOf(messages[at]?.parts ?? []),
     usage: usageIn(own.usage ?? last.usage),
   };
+}
+
+/** OpenAI gives seconds, and a log may have milliseconds or ISO text. For dates after 1973 the ranges do not meet. */
+function createdAt(value: unknown): number | undefined {
+  const count = amount(value);
+  if (count !== undefined) return count < 1e11 ? count * 1000 : count < 1e14 ? count : undefined;
+  // Without a zone, the time would depend on the machine that imports it.
+  const zoned = typeof value === "string" && /^\d{4}-\d\d-\d\d[T ].+(Z|[+-]\d\d:?\d\d)$/.test(value);
+  return zoned ? amount(Date.parse(value)) : undefined;
 }

@@ -40,7 +40,7 @@ function otlpSpan(span: Fields, service?: string, scope?: string): RawSpan {
     scope,
     start: milliseconds(span.startTimeUnixNano, 1e6),
     end: milliseconds(span.endTimeUnixNano, 1e6),
-    failed: status.code === 2 || status.code === "STATUS_CODE_ERROR",
+    failed: amount(status.code) === 2 || status.code === "STATUS_CODE_ERROR",
     statusMessage: text(status.message),
     attributes: otlpAttributes(span.attributes),
     events: objects(span.events).map((event) => ({
