@@ -7,15 +7,17 @@ import type { Compiler } from "./compiler.js";
 import { useSchema } from "./definitions.js";
 import { choices, MissingField } from "./expression/checks.js";
 import { intercept } from "./intercept.js";
-import type { Path } from "./source.js";
+import type { Path, Source } from "./source.js";
 import { validate } from "./validate.js";
 
 export async function compileUse(compiler: Compiler, path: Path, entry: Json): Promise<CompiledUse | undefined> {
   const { source } = compiler;
   const before = source.problems.length;
+  const { use } = entry as Record<string, Json>;
+  const builtin = typeof use === "string" && Object.hasOwn(catalog, use) ? await catalog[use]?.() : undefined;
+  if (builtin && reportMisplaced(source, path, builtin, entry as object)) return undefined;
   const { use: name, with: given = {}, when, ...shared } = validate(source, path, useSchema, entry);
   if (name === undefined) return undefined;
-  const builtin = Object.hasOwn(catalog, name) ? await catalog[name]?.() : undefined;
   if (!builtin) {
     source.report([...path, "use"], `There is no ready-made hook "${name}".${choices(name, Object.keys(catalog))}`);
     return undefined;
@@ -31,6 +33,18 @@ export async function compileUse(compiler: Compiler, path: Path, entry: Json): P
   if (when === undefined) return compiled;
   const whenPath = [...path, "when"];
   return { ...compiled, when: compiler.attempt(whenPath, () => conditions(compiler, whenPath, events, when, shared)) };
+}
+
+/** An option beside "use" is spelt right, so the nearest key would be the wrong advice. */
+function reportMisplaced(source: Source, path: Path, { options }: Builtin, entry: object): boolean {
+  const misplaced = Object.entries(entry).filter(
+    ([key]) => Object.hasOwn(options.entries, key) && !Object.hasOwn(useSchema.entries, key),
+  );
+  for (const [key, value] of misplaced) {
+    const example = `with: { ${key}: ${typeof value === "object" ? "..." : JSON.stringify(value)} }`;
+    source.report([...path, key], `"${key}" is the built-in's own option. Put it under with, as in ${example}.`, "key");
+  }
+  return misplaced.length > 0;
 }
 
 /** Registers the built-in on hooks that never run, to learn its names and events, and whatever it refuses. */

@@ -1,4 +1,5 @@
 import { dirname, resolve } from "node:path";
+import { catalog } from "../builtins/catalog.js";
 import { describeError } from "../core/errors.js";
 import type { Json } from "../core/events.js";
 import { compileRule } from "./compile-rule.js";
@@ -50,6 +51,10 @@ async function compileHooks(compiler: Compiler, entries: Json[]): Promise<Compil
   }
   const hooks: CompiledPolicy["hooks"] = [];
   for (const [at, entry] of entries.entries()) {
+    if (typeof entry === "string" && Object.hasOwn(catalog, entry)) {
+      compiler.source.report(["hooks", at], `A name alone is not a hook. Write use: ${entry}.`);
+      continue;
+    }
     const compile = isObject(entry) && "use" in entry ? compileUse : compileRule;
     const hook = await compile(compiler, ["hooks", at], entry);
     if (hook) hooks.push(hook);

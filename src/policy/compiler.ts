@@ -28,6 +28,12 @@ export class Compiler {
     for (const key of ["tool", "agent", "model"] as const) {
       const names = [matchers[key] ?? "*"].flat();
       if (names.length === 0) this.source.report([...path, key], `This can never fire: "${key}" is empty. Add a name.`);
+      // Claude Code writes its permission rules as Bash(git push:*).
+      if (key === "tool" && names.some((name) => /^\w+\(.*\)$/.test(name))) {
+        const fix = 'Give the name alone, and test its arguments in "when", or use shell-guard or path-guard.';
+        this.source.report([...path, key], `This can never fire: "tool" matches only a tool's name. ${fix}`);
+        continue;
+      }
       // An agent's name is free text, and may well have a comma.
       const stray = key === "agent" ? /[|!^[\]]/ : /[|!^[\],$]|^\.\*|_\.\*/;
       if (!names.some((name) => stray.test(name.replace(/\{[^{}]*\}/g, "")))) continue;

@@ -16,6 +16,20 @@ const foreign = new Map([
   ["options", "with"],
 ]);
 
+/** The coding agents' own names for the events. */
+const foreignEvents = new Map([
+  ["UserPromptSubmit", "run_start"],
+  ["BeforeAgent", "run_start"],
+  ["SubagentStart", "agent_start"],
+  ["BeforeModel", "llm_start"],
+  ["AfterModel", "llm_end"],
+  ["PreToolUse", "tool_start"],
+  ["BeforeTool", "tool_start"],
+  ["PostToolUse", "tool_end"],
+  ["AfterTool", "tool_end"],
+  ["AfterAgent", "stop"],
+]);
+
 /**
  * Reports every fault of a map, and gives the keys that are sound, so that those can be checked
  * further. Key by key, because valibot stops at the first unknown one and suggests nothing.
@@ -68,7 +82,7 @@ function validateKey(source: Source, path: Path, schema: v.GenericSchema, value:
     else
       source.report(
         at,
-        `"${key}" ${strict ? "must be a map" : issue.message}, not ${shown(issue.input)}.${nearest(issue)}`,
+        `"${key}" ${strict ? "must be a map" : issue.message}, not ${shown(issue.input)}.${nearest(issue, key)}`,
       );
   }
   return issues.length === 0;
@@ -80,7 +94,8 @@ function shown(value: unknown): string {
   return JSON.stringify(typeof value === "string" ? value.slice(0, 60) : value);
 }
 
-function nearest({ type, input, expected }: v.BaseIssue<unknown>): string {
+function nearest({ type, input, expected }: v.BaseIssue<unknown>, key: string | undefined): string {
+  if (key === "event" && Array.isArray(input)) return " Write an entry for each.";
   if (type !== "picklist" || typeof input !== "string") return "";
-  return didYouMean(input, expected?.match(/[\w-]+/g) ?? []);
+  return didYouMean(foreignEvents.get(input) ?? input, expected?.match(/[\w-]+/g) ?? []);
 }

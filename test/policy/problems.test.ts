@@ -78,6 +78,14 @@ describe("one mistake gives one problem, with its place and fix", () => {
     [policyOf("{ use: budget, with: { uds: 1 } }"), "3:28", 'Did you mean "usd"?'],
     [policyOf("{ use: budget, with: { usd: lots } }"), "3:33", "must be a number"],
     [policyOf("use: budget"), "3:5", "give a limit"],
+    [policyOf("{ use: budget, usd: 5 }"), "3:20", "Put it under with, as in with: { usd: 5 }"],
+    [policyOf("{ use: redact, pii: true, with: { events: tool_end } }"), "3:20", "Put it under with"],
+    [policyOf("redact"), "3:5", "Write use: redact"],
+    [policyOf("{ name: r, event: PreToolUse, deny: No }"), "3:23", 'Did you mean "tool_start"?'],
+    [policyOf("{ name: r, event: AfterTool, deny: No }"), "3:23", 'Did you mean "tool_end"?'],
+    [policyOf("{ name: r, event: [tool_start, handoff], deny: No }"), "3:23", "an entry for each"],
+    [rule("tool: Bash(git push:*)", "deny: a"), "5:11", 'arguments in "when"'],
+    [rule("tool: [write, Read(./.env)]", "deny: a"), "5:11", 'arguments in "when"'],
     [policyOf("{ use: budget, with: { usd: 1 }, when: args.x }"), "3:44", 'no field "args"'],
     [policyOf("{ use: budget, with: { usd: 1 } }", "{ use: budget, with: { usd: 2 } }"), "4:5", 'own "name"'],
     ["version: 1\ntests: [{ event: tool_start, tool: a, arg: {}, expect: deny }]", "2:39", 'Did you mean "args"?'],
@@ -95,6 +103,7 @@ test.each([
   when("args.n >= 5 && args.n <= 5"),
   when(`'args.to == "a #b"'`),
   rule('tool: "{get,put}_*"', "deny: It's a 5 # comment"),
+  rule("tool: Search (beta)", "agent: Clerk(EU)", "deny: a"),
   "---\nversion: 1\nhooks:\n---\n",
 ])("%j is accepted", async (text) => {
   expect(await problemsOf(text)).toEqual([]);
