@@ -32,17 +32,20 @@ export default command("install", ["policy", "store", "json"])
   .option("--remove", "take Hookplane's hooks out again")
   .action(async (name: string, flags: Flags) => {
     const host = findHost(name);
-    const { folder, file, movedTo } = host.settings;
-    const path = resolve(flags.user ? movedTo() || join(homedir(), folder) : folder, file);
+    const path = settingsPath(host, flags.user);
     const wanted = flags.remove ? new Map() : wantedHandlers(host, hookCommand(host, flags));
     const { text, changes, settings } = editSettings(host, path, readSettings(path), wanted);
     if (changes.length > 0) writeSettings(path, text);
-    const nextSteps = flags.remove ? [] : stepsLeft(host, flags, settings);
+    const nextSteps = flags.remove ? [] : [...doubled(host, flags), ...stepsLeft(host, flags, settings)];
     if (flags.json) return printJson({ host: host.name, file: path, changes, nextSteps });
     await print(`${changes.length > 0 ? "Changed" : "Nothing to change in"} ${plain(path)}`);
     for (const { change, event, command } of changes) await print(`  ${change} ${plain(event)}: ${plain(command)}`);
     for (const step of nextSteps) await print(step);
   });
+
+function settingsPath({ settings: { folder, file, movedTo } }: Host, user: boolean | undefined): string {
+  return resolve(user ? movedTo() || join(homedir(), folder) : folder, file);
+}
 
 function quote(word: string): string {
   return /^[\w./@:-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
@@ -90,6 +93,21 @@ function writeSettings(path: string, text: string): void {
   renameSync(`${target}.${process.pid}`, target);
 }
 
+/** A host runs the user's hooks and the project's. */
+function doubled(host: Host, { user }: Flags): string[] {
+  const other = settingsPath(host, !user);
+  if (!existsSync(other) || realpathSync(other) === realpathSync(settingsPath(host, user))) return [];
+  try {
+    if (editSettings(host, other, readSettings(other), new Map()).changes.length === 0) return [];
+  } catch (error) {
+    // A fault in the other file does not concern this install.
+    if (error instanceof HookplaneError) return [];
+    throw error;
+  }
+  const remove = `hookplane install ${host.name}${user ? "" : " --user"} --remove`;
+  return [`${plain(other)} has the hooks too, so each call here counts twice. To keep only these, run: ${remove}`];
+}
+
 function stepsLeft(host: Host, { user, policy }: Flags, settings: Fields): string[] {
   const steps = [...host.settings.nextSteps];
   if (settings.disableAllHooks === true || fields(settings.hooksConfig).enabled === false) {
@@ -97,5 +115,6 @@ function stepsLeft(host: Host, { user, policy }: Flags, settings: Fields): strin
   }
   if (policy ? existsSync(policy) : policyAbove(process.cwd())) return steps;
   const without = user && !policy ? "A project without one is not guarded." : "Until then the agent is refused.";
-  return [`Write a policy with: hookplane init --coding. ${without}`, ...steps];
+  const named = policy ? ` --policy ${plain(quote(policy))}` : "";
+  return [`Write a policy with: hookplane init --coding${named}. ${without}`, ...steps];
 }
