@@ -3,7 +3,7 @@ import { pagesOf } from "../analysis/history.js";
 import { loadCatalogue } from "../core/cost/prices.js";
 import { formatCount, formatMs, formatUsd } from "../core/text.js";
 import { command, type SharedFlags } from "./command.js";
-import { counted, pricesFor, readingStore, type Selection, selectionFilter, withSelection } from "./history.js";
+import { counted, pricesFor, readingSelection, type Selection, selectionFilter, withSelection } from "./history.js";
 import { paint, plain, print, printJson } from "./terminal.js";
 
 export default withSelection(command("advise", ["store", "policy", "json"]))
@@ -12,7 +12,7 @@ export default withSelection(command("advise", ["store", "policy", "json"]))
     const filter = { ...selectionFilter(flags), type: advisedEvents };
     // Once the catalogue is loaded, a price comes without a promise.
     const [prices] = await Promise.all([pricesFor(flags), loadCatalogue()]);
-    const advice = await readingStore(flags, (store) =>
+    const advice = await readingSelection(flags, (store) =>
       advise(pagesOf(store, filter), (call, usage) => prices.cost({ ...call, usage }) as number | undefined),
     );
     if (flags.json) return printJson(advice);

@@ -64,7 +64,8 @@ function describe(request: ApprovalRequest): string {
   const lines = [
     `${paint("bold", id)}  ${paintStatus(status === "approved" ? "ok" : status, status)}  ${plain(tool ?? event)} ${plain(JSON.stringify(args))}`,
     ...asks.map(({ hook, reason }) => `  ${plain(hook)}: ${plain(reason)}`),
-    `  agent ${plain(agent)}, session ${plain(sessionId)}, run ${plain(runId)}${policy ? `, policy ${policy.slice(0, 12)}` : ""}`,
+    `  agent ${plain(agent)}, session ${plain(sessionId)}, run ${plain(runId)}`,
+    policy && `  policy ${plain(policy)}`,
     answer &&
       `  ${plain(`answered by ${answer.by} via ${answer.via} at ${utc(answer.at)} UTC${answer.note ? `: ${answer.note}` : ""}`)}`,
     usedAt ? `  took effect at ${utc(usedAt)} UTC` : `  expires at ${utc(expiresAt)} UTC`,

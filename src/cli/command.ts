@@ -30,6 +30,11 @@ export function wholeNumber(text: string): number {
   return Number(text);
 }
 
+export function positiveNumber(text: string): number {
+  if (!/^\d{1,15}$/.test(text) || Number(text) === 0) throw new InvalidArgumentError("Give a whole number, 1 or more.");
+  return Number(text);
+}
+
 const unitMs = { m: 60_000, h: 3_600_000, d: 86_400_000, w: 604_800_000 };
 
 /** A moment, as an ISO date or time (UTC unless it has an offset) or an age such as `7d`. */

@@ -6,6 +6,7 @@ import { didYouMean } from "../core/text.js";
 import type { DriverEntry } from "../coverage/driver.js";
 import { drivers } from "../coverage/drivers/index.js";
 import { installedVersion, obstacle, preferProject } from "../coverage/project.js";
+import { pythonFrameworks } from "../coverage/python/frameworks.js";
 import { inspect } from "../coverage/python/interpreter.js";
 import {
   type Check,
@@ -49,6 +50,10 @@ export default command("coverage", ["json"])
 function entryOf(name: string): DriverEntry {
   const entry = drivers.find((driver) => driver.name === name.toLowerCase() || driver.package === name.toLowerCase());
   if (entry) return entry;
+  if (pythonFrameworks.some(({ id }) => [id, `python/${id}`].includes(name.toLowerCase()))) {
+    const fix = "Leave the name out, and give its interpreter: --python .venv/bin/python";
+    throw new HookplaneError("invalid_input", `"${name}" is a Python framework. ${fix}`);
+  }
   const known = drivers.map((driver) => driver.name);
   const hint = didYouMean(name, known) || ` There are: ${known.join(", ")}.`;
   throw new HookplaneError("invalid_input", `There is no adapter named "${name}".${hint}`);

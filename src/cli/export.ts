@@ -1,7 +1,7 @@
 import { pagesOf } from "../analysis/history.js";
 import { command, type SharedFlags } from "./command.js";
 import { findRun } from "./find-run.js";
-import { readingStore, type Selection, selectionFilter, withSelection } from "./history.js";
+import { readingSelection, type Selection, selectionFilter, withSelection } from "./history.js";
 import { jsonText, print } from "./terminal.js";
 
 interface Flags extends SharedFlags, Selection {
@@ -20,7 +20,7 @@ export default withSelection(command("export", ["store", "json"]))
     const { where } = flags;
     const matches =
       where === undefined ? () => true : (await import("../policy/record-condition.js")).recordCondition(where);
-    await readingStore(flags, async (store) => {
+    await readingSelection(flags, async (store) => {
       const runId = flags.run === undefined ? undefined : (await findRun(store, flags.run)).runId;
       for await (const page of pagesOf(store, { ...selectionFilter(flags), runId })) {
         for (const record of page) if (matches(record)) await print(jsonText(record));

@@ -46,6 +46,27 @@ export async function readingStore<T>(flags: SharedFlags, work: (store: RecordSt
   }
 }
 
+/** For commands whose empty answer would pass for a good one: a misspelt session is an error. */
+export function readingSelection<T>(
+  flags: SharedFlags & Selection,
+  work: (store: RecordStore) => Promise<T>,
+): Promise<T> {
+  return readingStore(flags, async (store) => {
+    const { session: sessionId } = flags;
+    if (sessionId !== undefined && (await store.records({ sessionId, limit: 1 })).length === 0) {
+      throw noSession(sessionId);
+    }
+    return work(store);
+  });
+}
+
+export function noSession(id: string): HookplaneError {
+  return new HookplaneError(
+    "invalid_input",
+    `There is no session "${id}". Give its whole id, as hookplane show prints it.`,
+  );
+}
+
 /** The list prices, and before them those of the policy, if there is one. */
 export async function pricesFor(flags: SharedFlags): Promise<PriceList> {
   const path = locatePolicy(flags.policy);

@@ -4,8 +4,8 @@ import { HookplaneError } from "../core/errors.js";
 import { formatCount } from "../core/text.js";
 import { locatePolicy } from "../locations.js";
 import { loadPolicy } from "../policy/load.js";
-import { command, exitCodes, type SharedFlags, wholeNumber } from "./command.js";
-import { checkPeriod, counted, keepHeapSmall, readingStore, type Selection, withSelection } from "./history.js";
+import { command, exitCodes, positiveNumber, type SharedFlags, wholeNumber } from "./command.js";
+import { checkPeriod, counted, keepHeapSmall, readingSelection, type Selection, withSelection } from "./history.js";
 import { paint, plain, print, printJson, table } from "./terminal.js";
 
 interface Flags extends SharedFlags, Selection {
@@ -19,7 +19,7 @@ const columns = ["deny", "ask", "block", "rewrite", "respond", "undecidable"] as
 export default withSelection(command("replay", ["policy", "store", "json"]))
   .description("run a policy over stored history, and list what it would have decided differently")
   .option("--examples <count>", "examples for each hook and decision", wholeNumber, 5)
-  .option("--max-sessions <count>", "sessions whose state stays in memory", wholeNumber, 10_000)
+  .option("--max-sessions <count>", "sessions whose state stays in memory", positiveNumber, 10_000)
   .option("--fail-on-change", "exit with 1 if anything would have been decided differently")
   .action(async (flags: Flags) => {
     const path = locatePolicy(flags.policy);
@@ -29,7 +29,7 @@ export default withSelection(command("replay", ["policy", "store", "json"]))
     const options = { ...checkPeriod(flags), examples: flags.examples, maxSessions: flags.maxSessions };
     keepHeapSmall();
     const policy = await loadPolicy(path);
-    const result = await readingStore(flags, (store) =>
+    const result = await readingSelection(flags, (store) =>
       replay(pagesOf(store, { sessionId: flags.session }), policy, options),
     );
     if (flags.failOnChange && result.changed > 0) process.exitCode = exitCodes.finding;

@@ -3,7 +3,7 @@ import { decisionKinds } from "../core/decisions.js";
 import { statuses } from "../core/events.js";
 import { formatMs, formatUsd } from "../core/text.js";
 import type { RunFilter, RunSummary } from "../store/contract.js";
-import { command, type SharedFlags, tagPair, wholeNumber } from "./command.js";
+import { command, positiveNumber, type SharedFlags, tagPair } from "./command.js";
 import { readingStore, type Selection, selectionFilter, withSelection } from "./history.js";
 import { paint, plain, print, printJson, table } from "./terminal.js";
 import { paintStatus, utc } from "./timeline.js";
@@ -23,7 +23,7 @@ export default withSelection(command("runs", ["store", "json"]))
   .addOption(new Option("--decision <decision>", "only runs in which a hook decided this").choices(decisions))
   .option("--tag <name=value>", "only runs with this tag (may be repeated)", tagPair)
   .option("--search <text>", "only runs with this text in their ids, agent, tags or input")
-  .option("--limit <n>", "how many to list", wholeNumber, 20)
+  .option("--limit <n>", "how many to list", positiveNumber, 20)
   .action(async (flags: Flags) => {
     const { status, agent, tool, decision, search, tag: tags, limit } = flags;
     const filter = { ...selectionFilter(flags), status, agent, tool, decision, search, tags };

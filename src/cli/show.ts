@@ -1,4 +1,5 @@
 import { pagesOf } from "../analysis/history.js";
+import { HookplaneError } from "../core/errors.js";
 import type { StoredRecord } from "../core/record.js";
 import { artifactScope, policyScope } from "../core/state/scopes.js";
 import { printable } from "../core/text.js";
@@ -38,7 +39,16 @@ async function showStored(store: RecordStore, id: string, { json }: Flags): Prom
   const kept = id.startsWith("art_");
   if (!kept && !/^[0-9a-f]{64}$/.test(id)) return false;
   const text = (await store.read(kept ? artifactScope(id) : policyScope(id))).rows[0]?.value;
-  if (!text) return false;
+  if (!text) {
+    // An imported run or session may have any id.
+    for (const filter of [{ runId: id }, { sessionId: id }]) {
+      if ((await store.runs({ ...filter, limit: 1 })).runs.length > 0) return false;
+    }
+    const missing = kept
+      ? `kept value "${id}". It may have been pruned, or be`
+      : `policy with the hash ${id}. It may be`;
+    throw new HookplaneError("invalid_input", `There is no ${missing} in another store.`);
+  }
   const value = JSON.parse(text);
   const shown = kept ? value : value.text;
   if (json) await printJson(value);

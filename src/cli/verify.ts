@@ -1,5 +1,5 @@
 import { command, exitCodes, type SharedFlags } from "./command.js";
-import { counted, readingStore } from "./history.js";
+import { counted, noSession, readingStore } from "./history.js";
 import { paint, plain, print, printJson } from "./terminal.js";
 
 export default command("verify", ["store", "json"])
@@ -7,6 +7,10 @@ export default command("verify", ["store", "json"])
   .option("--session <id>", "only this session")
   .action(async (flags: SharedFlags & { session?: string }) => {
     const found = await readingStore(flags, (store) => store.verify({ sessionId: flags.session }));
+    // Only now, since a session that is gone may have been pruned, or removed by force.
+    if (flags.session !== undefined && found.ok && found.sessions + found.prunedSessions === 0) {
+      throw noSession(flags.session);
+    }
     process.exitCode = found.ok ? exitCodes.ok : exitCodes.finding;
     if (flags.json) return printJson(found);
     for (const { sessionId, cursor, message } of found.problems) {

@@ -1,6 +1,6 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { block, deny, openHooks } from "hookplane";
+import { ask, block, deny, openHooks } from "hookplane";
 import { expect, it } from "vitest";
 import { moment } from "../../src/cli/command.js";
 import { callTool, newStorePath, stored } from "../support/engine.js";
@@ -68,6 +68,7 @@ it("lists and filters runs", async () => {
   expect(await ids()).toEqual(["s", "earlier"]);
   expect(await ids("--decision", "deny", "--tag", "tenant=acme")).toEqual(["s"]);
   expect(await ids("--tool", "lookup", "--since", "1h")).toEqual(["earlier"]);
+  expect(await run("runs", "--limit", "0")).toMatchObject({ code: 2, stderr: expect.stringContaining("1 or more") });
   expect((await run("runs", "--limit", "1")).stdout).toMatch(
     new RegExp(`${runId.slice(0, 8)}.*\\$0.0035.*1 deny.*\nThere are more`),
   );
@@ -92,6 +93,38 @@ it("verifies, prunes and verifies again", async () => {
   expect(await run("verify")).toMatchObject({ code: 0, stdout: expect.stringContaining("2 pruned sessions") });
 });
 
+it("refuses a session that the store does not have, so that a misspelt one does not pass as checked", async () => {
+  const { run } = await sample();
+  const policy = join(scratch(), "hookplane.yaml");
+  writeFileSync(policy, "version: 1");
+  for (const args of [["verify"], ["replay", "--policy", policy, "--fail-on-change"], ["advise"], ["export"]]) {
+    expect((await run(...args, "--session", "earlier")).code, args[0]).toBe(0);
+    expect(await run(...args, "--session", "earlir"), args[0]).toEqual({
+      code: 2,
+      stdout: "",
+      stderr: expect.stringContaining('no session "earlir"'),
+    });
+  }
+  await run("prune", "--before", "2999-01-01");
+  expect(await run("verify", "--session", "earlier")).toMatchObject({
+    code: 0,
+    stdout: expect.stringContaining("1 pruned session"),
+  });
+});
+
+it("shows the policy of a request by the hash that approvals prints, and names what it cannot find", async () => {
+  const [policy, store] = [join(scratch(), "hookplane.yaml"), newStorePath()];
+  writeFileSync(policy, "version: 1");
+  const hooks = await stored({ policy, store, askTimeoutMs: 0 });
+  hooks.guard("tool_start", { name: "sure" }, () => ask("Sure?"));
+  await callTool(hooks);
+  const run = (...args: string[]) => cli([...args, "--store", store]);
+  const [, hash = ""] = /policy (\w+)/.exec((await run("approvals")).stdout) ?? [];
+  expect((await run("show", hash)).stdout).toBe("version: 1\n");
+  expect((await run("show", "art_0")).stderr).toContain('no kept value "art_0"');
+  expect((await run("show", "0".repeat(64))).stderr).toContain("no policy with the hash");
+});
+
 it("takes a closed pipe as no error", async () => {
   const store = newStorePath();
   await callTool(await stored({ store }), "big", {}, "s", "word ".repeat(200_000));
@@ -109,6 +142,10 @@ it("exits 2 on bad usage and on a missing store, which it does not create", asyn
   for (const args of [["runs", "--limit", "x"], ["verify"], ["approvals"], ["approvals", "approve"]]) {
     expect((await cli(args, { cwd })).code).toBe(2);
   }
+});
+
+it.each(["crewai", "python/adk"])("coverage says how to measure %s, a Python framework", async (name) => {
+  expect(await cli(["coverage", name])).toMatchObject({ code: 2, stderr: expect.stringContaining("--python") });
 });
 
 it("reads dates with the year first, and refuses the ambiguous and the impossible", () => {
