@@ -235,3 +235,11 @@ test("a call in the wrong place, or with the wrong value, names the fix", () => 
   expect(() => useHooks(createHooks())).toThrow(/in the body of a Flue agent function/);
   expect(() => useHooks(Promise.resolve() as never)).toThrow(/await it/);
 });
+
+test("a stream that reports its usage at the start and again in total counts once", async () => {
+  const s = await stage([{ text: ["Do", "ne."], usage: { inputTokens: 50, outputTokens: 30 } }], undefined);
+  await s.send();
+  await s.probe.hooks.flush();
+  expect(s.server.requests).toMatchObject([{ stream: true }]);
+  expect(s.probe.of("llm_end")).toMatchObject([{ usage: { inputTokens: 50, outputTokens: 30 } }]);
+});
