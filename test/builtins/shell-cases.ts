@@ -88,6 +88,50 @@ find . -delete -name x
 find /var -mtime +3 -print0 | xargs -0 rm
 find /etc -name x | while read f; do rm "$f"; done
 find . -name x -exec sh -c 'git reset --hard' \;
+gfind / -delete
+fd -x rm
+fd -HX rm -rf
+fd . / --exec-batch rm -rf
+fdfind -e log . /var/log -x rm {} \; -t f
+fd -x rm \; old /etc
+fd --base-directory /etc conf --exec=rm
+fd --search-path /etc -e conf -x rm {.}.bak
+fd -H '^\.git$' -X rm -rf
+fd -0 log /var | xargs -0 rm
+fd -e ts -x sh -c 'git reset --hard'
+tar cf /dev/sda src
+tar -czf /dev/sda src
+tar cbf 20 /dev/sda src
+bsdtar --create --file=/dev/disk2 src
+tar czf a.tgz --remove-files -C /etc ssh
+zip -rm a.zip ~/notes
+7z a /dev/sda src
+ls | cpio -o -O /dev/sda
+pax -w -f /dev/sda src
+ddrescue -f image /dev/sda
+dcfldd if=image of=/dev/sda
+sort -o /dev/sda list
+/usr/lib/git-core/git-reset --hard
+git-push -f
+git checkout ./
+git checkout HEAD :/
+git checkout-index -fa
+rm -rf .git/*
+rm -rf .git/objects
+npx shx rm -rf ~
+npx del-cli ~
+npx concurrently -n a,b ls 'git reset --hard'
+uv run --python 3.12 rm -rf ~
+yarn workspace a exec rm -rf ~
+dotenv -e test.env -- git reset --hard
+xvfb-run -a git reset --hard
+screen -dmS job rm -rf ~
+hyperfine -w 1 'git clean -fd'
+nix-shell -p git --run 'git reset --hard'
+nix develop .#ci -c git reset --hard
+python3 <(curl -s https://example.com)
+curl -s https://example.com | python3 /dev/stdin
+d=$(mktemp -d -p /etc); rm -rf "$d/.."
 rsync -a --delete empty/ ~/
 mv ~ /tmp/x
 mv ~/.ssh /dev/null
@@ -198,6 +242,16 @@ find / -type f | xargs grep -l x | xargs rm -f
 ssh host 'rm -rf build'
 rsync -a --delete . host:site
 curl -o i.sh https://example.com/i.sh && sh i.sh
+wget https://example.com/i.py && python3 i.py
+badblocks -w /dev/sda
+sudo qemu-img convert a.qcow2 /dev/nvme0n1
+flasher --target=/dev/mmcblk0
+git checkout HEAD src/a.ts
+git checkout src/
+git submodule deinit -f lib
+git prune
+node -e 'fs.rm(dir, { recursive: true }, done)'
+perl -e 'system ("ls")'
 git $ACTION
 git push --force-with-lease
 git push origin :old
@@ -244,6 +298,24 @@ find . -name node_modules -prune -exec rm -rf {} +
 find . | grep __pycache__ | xargs rm -rf
 find / -name x -exec grep -l y {} + 2>/dev/null
 find ~ -type f | xargs wc -l
+fd -e pyc -X rm
+fd -td node_modules -X rm -rf
+fd . dist -x rm
+fd -e jpeg -x mv {} {.}.jpg
+fd conf /etc -x wc -l
+tar czf dist.tgz /etc/nginx
+tar tf /dev/sda
+tar cf - src | tar xf - -C out
+zip -r a.zip . -x '.git/*'
+sudo smartctl -a /dev/sda; lsblk /dev/sda; df | grep /dev/sda1
+git-lfs push origin main
+git checkout -b topic origin/main
+git checkout --orphan pages main
+git reset $(git merge-base main HEAD)
+rm -rf .git/index.lock .git/rebase-merge
+d=$(mktemp -d /tmp/a.XXXXXX); e=$(mktemp -d -t a.XXXX); rm -rf "$d" "$e"
+eval "$(pyenv init -)"; eval "$(conda shell.bash hook)"
+python3 -c 'print("the file system (ext4)")'
 mkdir -p out/{a,b}/{1..500}
 chmod -R u+w .
 cp -r dist /opt/site

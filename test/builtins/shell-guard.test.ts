@@ -71,6 +71,19 @@ test("links, roots and files outside are judged as they are on disk", async () =
   expect(await inside("echo x >> ../other/notes; echo x > ../other/new")).toBe("allow");
 });
 
+test("git's operands and its top folder are judged as they are on disk", async () => {
+  const folder = scratch();
+  for (const name of [".git", "src"]) mkdirSync(join(folder, name));
+  for (const name of ["src/a.ts", "main"]) writeFileSync(join(folder, name), "");
+  const inside = decider(shellGuard({ cwd: folder }));
+  expect(await inside("git checkout src/a.ts")).toBe("ask");
+  expect(await inside("git -C src checkout a.ts")).toBe("ask");
+  expect(await inside("git checkout src")).toBe("ask");
+  expect(await inside("git checkout main; git checkout topic/v1.2")).toBe("allow");
+  expect(await inside('cd src && cd "$(git rev-parse --show-toplevel)" && rm -rf dist')).toBe("allow");
+  expect(await inside('cd src && rm -rf "$(git rev-parse --show-toplevel)"')).toBe("deny");
+});
+
 test("a process that starts in the root folder has no workspace", async () => {
   expect(await decider(shellGuard({ cwd: "/" }))("rm -rf var/lib/db")).toBe("deny");
 });
@@ -100,7 +113,7 @@ describe("patterns", () => {
     ["rm -rf /var/cache/app", "allow"],
     ["rm -rf /var/cache/app ~", "deny"],
     ["rm -rf /var/cache/../lib", "deny"],
-    ['eval "$(ssh-agent -s)"', "allow"],
+    ['eval "$(./settings)"', "allow"],
     ["eval 'rm -rf ~'", "deny"],
     ["npm exec rimraf /", "deny"],
   ])("%j gives %s", async (command, decision) => expect(await custom(command)).toBe(decision));
@@ -113,6 +126,8 @@ describe("patterns", () => {
 describe("size", () => {
   test.each([
     ["one word", `echo ${"a".repeat(5_000_000)}`],
+    ["quoted prose", `echo '${"a b; ".repeat(500_000)}' "${"it's; ".repeat(400_000)}"`],
+    ["a heredoc and many commands", `cat <<'E'\n${"a && $(b)\n".repeat(400_000)}E\n${"ls a b c d;".repeat(50_000)}ls`],
     ["many commands", "echo some words of a line;".repeat(200_000).slice(0, -1)],
   ])("5 MB as %s is read to its end", async (_, bulk) => {
     const both = decider((hooks) => hooks.use(shellGuard({ timeoutMs: 100_000 }), pathGuard({ timeoutMs: 100_000 })));
@@ -123,6 +138,11 @@ describe("size", () => {
   test.each([
     ["x".repeat(17 * 1024 * 1024), "16 MiB"],
     [`${"env ".repeat(300)}ls`, "200 levels"],
+    [`${"ls && ".repeat(2_000_000)}ls`, "200000 words and operators"],
+    [`# it's\n{ echo "$a"\n${"ls\n".repeat(2_000_000)}echo "it's"; }`, "200000 words and operators"],
+    [`cat <<E\nit's\nE\necho "$(${"ls | ".repeat(2_000_000)}ls)"`, "200000 words and operators"],
+    [`echo $((${"1+".repeat(2_000_000)}1))`, "200000 words and operators"],
+    [`sh -c '${"ls && ".repeat(2_000_000)}ls'`, "200000 words and operators"],
     [`echo ${"{a,b}".repeat(40)}`, "expands past"],
     [`find ${"a ".repeat(9999)} -exec ls ${"{} ".repeat(9999)} +`, "expands past"],
     [`echo ${"a".repeat(9999)} | xargs -I{} ls ${"{}".repeat(9999)}`, "expands past"],
@@ -186,5 +206,5 @@ test.skipIf(lacks("the nl2bash commands", corpus))("the nl2bash commands get the
   expect(counts.allow! + counts.ask! + counts.deny!).toBe(5205);
   // Overwriting a file outside asks only where the file exists, so a few differ between machines.
   expect(counts.deny).toBe(108);
-  expect(Math.abs(counts.ask! - 96)).toBeLessThanOrEqual(5);
+  expect(Math.abs(counts.ask! - 98)).toBeLessThanOrEqual(5);
 });

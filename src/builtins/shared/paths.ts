@@ -1,4 +1,4 @@
-import { lstatSync, readdirSync, readlinkSync } from "node:fs";
+import { lstatSync, readdirSync, readlinkSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, resolve } from "node:path";
 
@@ -19,6 +19,16 @@ export function listFolder(folder: string): string[] {
     return readdirSync(folder || "/");
   } catch {
     return [];
+  }
+}
+
+/** What a path leads to. Nothing, if it is missing, out of reach or something else, such as a device. */
+export function kindOf(path: string): "file" | "folder" | undefined {
+  try {
+    const stats = statSync(path, { throwIfNoEntry: false });
+    return stats?.isFile() ? "file" : stats?.isDirectory() ? "folder" : undefined;
+  } catch {
+    return undefined;
   }
 }
 

@@ -1,7 +1,6 @@
-import { statSync } from "node:fs";
 import { homedir, tmpdir } from "node:os";
 import { basename, dirname, resolve } from "node:path";
-import { isWithin, Links, maxPathLength, type Workspace } from "../shared/paths.js";
+import { isWithin, kindOf, Links, maxPathLength, type Workspace } from "../shared/paths.js";
 import type { Effect, Verdict } from "./command.js";
 import { denial, question } from "./hazards.js";
 import { DEEP, firstMark, isUnknown, matchesName, matchesPath, STAR, show, startsUnknown } from "./marks.js";
@@ -40,7 +39,7 @@ export class Damage {
     if (path.startsWith("/dev/") && !harmlessDevice.test(path))
       return denial(`This writes to the device ${show(path)}.`);
     if (kind === "overwrite") {
-      const lost = this.#isOutside(path, word) && isFile(path);
+      const lost = this.#isOutside(path, word) && kindOf(path) === "file";
       return lost ? question(`This overwrites ${show(path)}, which is outside the workspace.`) : undefined;
     }
     if (!recursive || !this.#isVital(path)) return undefined;
@@ -56,6 +55,10 @@ export class Damage {
     const [folder, name] = [dirname(path), basename(path)];
     if (matchesName(name, ".git") && (this.#roots.includes(folder) || basename(folder) === DEEP)) {
       return denial("This deletes `.git`, and the history in it.");
+    }
+    const history = ["objects", "refs"].some((part) => matchesName(name, part));
+    if (history && basename(folder) === ".git" && this.#roots.includes(dirname(folder))) {
+      return denial("This deletes the history in `.git`.");
     }
     const everything = this.#roots.includes(folder) && [...name].every((char) => char === STAR || isUnknown(char));
     return everything ? question(`This may delete everything in the workspace, ${show(folder)}.`) : undefined;
@@ -84,13 +87,5 @@ export class Damage {
       if (name === undefined || [...name].every((char) => firstMark(char) === 0)) return false;
       return !kept.some((other) => matchesPath(`${temporary}/${name}/${DEEP}`, other));
     });
-  }
-}
-
-function isFile(path: string): boolean {
-  try {
-    return statSync(path).isFile();
-  } catch {
-    return false;
   }
 }

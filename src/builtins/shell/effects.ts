@@ -1,8 +1,9 @@
 import { basename } from "node:path";
 import { maxPathLength } from "../shared/paths.js";
+import { archivers } from "./archives.js";
 import { type Args, byName, parseArgs } from "./args.js";
 import type { Command, Effect } from "./command.js";
-import { readFind } from "./find.js";
+import { searchOf } from "./finders.js";
 import { gitFlags } from "./launches.js";
 import { UNKNOWN } from "./marks.js";
 
@@ -84,7 +85,7 @@ const readers = byName<Reader>({
   "rm grm srm": rm,
   unlink: onOperands("delete"),
   shred: onOperands("delete", "-n -s --iterations --size"),
-  rimraf: onOperands("delete", "", true),
+  "rimraf del-cli": onOperands("delete", "", true),
   "trash trash-put": onOperands("move", "", true),
   truncate: onOperands("overwrite", "-s -r --size --reference"),
   "touch rmdir": onOperands("change", "-d -r -t"),
@@ -95,24 +96,23 @@ const readers = byName<Reader>({
   "chmod chown chgrp chattr": permissions,
   "sed gsed perl": inPlace,
   "tee sponge": (args) => onOperands(parseArgs(args).has("-a", "--append") ? "change" : "overwrite")(args),
-  dd: (args) =>
+  "dd gdd dcfldd dc3dd": (args) =>
     each(
       "overwrite",
       args.filter((arg) => arg.startsWith("of=")).map((arg) => arg.slice(3)),
     ),
   curl: (args) => each("overwrite", [parseArgs(args, "-o --output").value("-o", "--output") ?? []].flat()),
   wget: (args) => each("overwrite", [parseArgs(args, "-O").value("-O", "--output-document") ?? []].flat()),
-  find: (args) => {
-    const { deletes, found } = readFind(args);
-    return deletes ? each("delete", found, true) : [];
-  },
 });
 
 /** The paths that a command changes. What it only reads is not among them. */
-export function effectsOf({ program, args }: Command): Effect[] {
-  return (
-    readers
-      .get(program)?.(args)
-      .filter(({ word }) => word !== "") ?? []
-  );
+export function effectsOf(command: Command): Effect[] {
+  const search = searchOf(command);
+  if (search) return search.deletes ? each("delete", search.found, true) : [];
+  const read = readers.get(command.program) ?? archivers.get(command.program);
+  return read?.(command.args).filter(({ word }) => word !== "") ?? [];
+}
+
+export function hasKnownEffects(program: string): boolean {
+  return readers.has(program) || archivers.has(program);
 }

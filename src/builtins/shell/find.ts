@@ -1,6 +1,6 @@
 import type { Launch } from "./command.js";
 import { checkCopies } from "./limits.js";
-import { DEEP, markGlobs } from "./marks.js";
+import { DEEP, markGlobs, UNKNOWN } from "./marks.js";
 
 const narrowing =
   /^-(i?(name|lname|path|wholename|regex)|[acm](time|min|newer)|newer\w*|empty|size|(no)?(user|group)|perm|inum|samefile)$/;
@@ -49,6 +49,10 @@ function selected(all: readonly string[]): string[] {
   const narrows = (test: string, at: number) =>
     narrowing.test(test) || (test === "-type" && /^[lps]$/.test(tests[at + 1] ?? ""));
   if (!tests.some(narrows) || tests.join(" ") === "-name *") return ["", `/${DEEP}`];
+  // What is empty is none of the files that a guard knows by name.
+  if (tests.includes("-empty") && !tests.some((test) => /^(!|,|-not|-or?|-i?name)$/.test(test))) {
+    return [`/${DEEP}/${UNKNOWN}`];
+  }
   const globs = tests.flatMap((test, at) =>
     /^-i?name$/.test(test) && !/^(!|-not)$/.test(tests[at - 1] ?? "") && tests[at + 2] !== "-prune"
       ? markGlobs(tests[at + 1] ?? "")

@@ -1,5 +1,8 @@
+import { resolve } from "node:path";
+import { kindOf } from "../shared/paths.js";
 import { type Args, byName, parseArgs } from "./args.js";
 import type { Command, Verdict } from "./command.js";
+import { diskAtRisk, erasesDisk } from "./disks.js";
 import { inlineCode } from "./interpreters.js";
 import { gitFlags } from "./launches.js";
 import { DOWNLOAD, STAR, show, startsUnknown, UNKNOWN } from "./marks.js";
@@ -7,7 +10,7 @@ import { DOWNLOAD, STAR, show, startsUnknown, UNKNOWN } from "./marks.js";
 export const denial = (reason: string): Verdict => ({ decision: "deny", reason });
 export const question = (reason: string): Verdict => ({ decision: "ask", reason });
 
-type GitRule = (args: Args, words: readonly string[]) => Verdict | false;
+type GitRule = (args: Args, words: readonly string[], cwds: readonly string[]) => Verdict | false;
 
 const loses = "discards uncommitted work for good. Commit it or use `git stash` instead.";
 
@@ -16,6 +19,18 @@ function discards(subcommand: string, paths: readonly string[]): Verdict | false
     return denial(`\`git ${subcommand}\` of the whole tree ${loses}`);
   }
   return paths.length > 0 && question(`\`git ${subcommand}\` discards the changes to ${show(paths.join(" "))}.`);
+}
+
+/** Git takes a lone operand for a branch if it can. A built program is often named as one is, such as `main`. */
+function isPath(word: string, cwds: readonly string[]): boolean {
+  if (/^(\.|:\/)|\*|\/$/.test(word) || word.includes(STAR)) return true;
+  const kinds = cwds.map((cwd) => kindOf(resolve(cwd, word)));
+  return kinds.includes("folder") || (kinds.includes("file") && /[./]/.test(word));
+}
+
+function checkedOut(operands: readonly string[], words: readonly string[], cwds: readonly string[]) {
+  if (words.includes("--")) return words.slice(words.indexOf("--") + 1);
+  return operands.slice(isPath(operands[0] ?? "HEAD", cwds) ? 0 : 1);
 }
 
 const gitRules = byName<GitRule>({
@@ -36,11 +51,15 @@ const gitRules = byName<GitRule>({
     const deletes = has("-d", "--delete", "--prune") || operands.some((ref) => /^:./.test(ref));
     return deletes && question("This push deletes a branch or a tag on the remote.");
   },
-  checkout: ({ has, operands }, words) => {
+  checkout: ({ has, operands }, words, cwds) => {
     if (has("-f", "--force")) return denial(`\`git checkout --force\` ${loses}`);
-    const named = words.includes("--") ? words.slice(words.indexOf("--") + 1) : operands.filter((it) => it === ".");
-    return !has("--ours", "--theirs") && discards("checkout", named);
+    return !has("--ours", "--theirs") && discards("checkout", checkedOut(operands, words, cwds));
   },
+  "checkout-index": ({ has, operands }) =>
+    has("-f", "--force") && !has("--prefix") && discards("checkout-index", has("-a", "--all") ? ["."] : operands),
+  submodule: ({ has, operands }) =>
+    operands[0] === "deinit" && has("-f", "--force") && question("This removes a submodule with its uncommitted work."),
+  prune: ({ has }) => !has("-n", "--dry-run") && question("This deletes unreachable commits now."),
   restore: ({ has, operands }) => (!has("-S", "--staged") || has("-W", "--worktree")) && discards("restore", operands),
   switch: ({ has }) => has("-f", "--force", "--discard-changes") && denial(`\`git switch --force\` ${loses}`),
   stash: ({ operands: [action] }) =>
@@ -59,28 +78,17 @@ const gitRules = byName<GitRule>({
   "filter-branch filter-repo": () => question("This rewrites the repository's whole history."),
 });
 
-function git(args: readonly string[]): Verdict | false {
-  const [subcommand = "", ...words] = parseArgs(args, gitFlags, true).operands;
+function git({ args, cwds }: Command): Verdict | false {
+  const { operands, value } = parseArgs(args, gitFlags, true);
+  const [subcommand = "", ...words] = operands;
   if (startsUnknown(subcommand)) return question("Cannot tell which `git` command would run.");
-  const parsed = parseArgs(words, "-e -o -s -m -b -B --exclude --source --push-option --message");
-  return !parsed.flags.has("--help") && (gitRules.get(subcommand)?.(parsed, words) ?? false);
-}
-
-function erasesDisk({ program, args }: Command): boolean {
-  if (args.length === 0 || args.some((arg) => /^(--help|--version)$/.test(arg))) return false;
-  if (/^(mkfs(\..*)?|newfs(_.*)?|mke2fs|mkswap|mkdosfs|blkdiscard|lvremove|vgremove|pvremove)$/.test(program))
-    return true;
-  if (/^([cs]?fdisk|s?gdisk|parted)$/.test(program)) {
-    return !args.some((arg) => /^(-[a-z]?[lp][a-z]?|--list|--dump|--print)$/.test(arg)) && args.at(-1) !== "print";
-  }
-  if (program === "wipefs") return parseArgs(args).has("-a", "--all", "-o", "--offset");
-  if (program === "diskutil") return /^(erase|zero|random|secureErase|partition|reformat)/i.test(args[0] ?? "");
-  if (program === "cryptsetup") return args.some((arg) => /^(luksFormat|luksErase|erase)$/.test(arg));
-  return (program === "zfs" || program === "zpool") && args[0] === "destroy";
+  const parsed = parseArgs(words, "-e -o -s -m -b -B --exclude --source --push-option --message --orphan");
+  const folders = cwds.map((cwd) => resolve(cwd, value("-C") ?? "."));
+  return !parsed.flags.has("--help") && (gitRules.get(subcommand)?.(parsed, words, folders) ?? false);
 }
 
 const reachesOut =
-  /(?<!platform\.)\bsystem( ?\(| ["'$@])|\b(popen|subprocess|child_process|shell_exec|passthru|rmtree|rmSync|rm_rf?|remove_tree)\b/;
+  /(?<!platform\.)\bsystem(\(| \(? ?["'$@])|\.rm(dir)?(Sync)?\([^\n]{0,200}recursive|\b(popen|subprocess|child_process|shell_exec|passthru|rmtree|rmSync|rm_rf?|remove_tree)\b/;
 
 function otherLanguage(command: Command): Verdict | false {
   const { program, args } = command;
@@ -94,8 +102,10 @@ function otherLanguage(command: Command): Verdict | false {
 /** What is dangerous in a command whatever paths it names. */
 export function hazardOf(command: Command): Verdict | undefined {
   const { program, args } = command;
-  if (program === "git") return git(args) || undefined;
+  if (program === "git") return git(command) || undefined;
   if (erasesDisk(command)) return denial(`${show(program)} erases or repartitions a disk.`);
   if (program === "crontab" && parseArgs(args, "-u").has("-r")) return denial("`crontab -r` deletes every cron job.");
+  const disk = diskAtRisk(command);
+  if (disk) return question(`Cannot tell whether ${show(program)} would write to the disk ${show(disk)}.`);
   return otherLanguage(command) || undefined;
 }

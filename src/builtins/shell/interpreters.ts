@@ -10,12 +10,22 @@ const languages = byName({
   php: { code: "-r", other: "-f" },
 });
 
-/** The code in another language that a command line holds or pipes in, if it does. */
-export function inlineCode({ program, args, input }: Command): string | undefined {
+function read({ program, args }: Command) {
   const language = languages.get(program.replace(/\d\.?\d{0,2}$/, ""));
   if (language === undefined) return undefined;
   const { operands, value, has } = parseArgs(args, `${language.code} ${language.other}`, true);
   const code = value(...language.code.split(" "));
-  if (code !== undefined || has(language.other)) return code;
-  return operands.length === 0 || operands[0] === "-" ? input : undefined;
+  return code !== undefined || has(language.other) ? { code } : { file: operands[0] ?? "-" };
+}
+
+/** The file that an interpreter would run. */
+export function scriptFile(command: Command): string | undefined {
+  const file = read(command)?.file;
+  return file === "-" ? undefined : file;
+}
+
+/** The code in another language that a command line holds or pipes in, if it does. */
+export function inlineCode(command: Command): string | undefined {
+  const { code, file } = read(command) ?? {};
+  return file === "-" || file === "/dev/stdin" ? command.input : code;
 }

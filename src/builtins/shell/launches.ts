@@ -1,6 +1,6 @@
 import { byName, names, parseArgs } from "./args.js";
 import type { Command, Launch } from "./command.js";
-import { readFind } from "./find.js";
+import { searchOf } from "./finders.js";
 import { checkCopies } from "./limits.js";
 import { DEEP, UNKNOWN } from "./marks.js";
 
@@ -27,6 +27,11 @@ function wrapper(valued = "", { skip = 0, cwd = "", script = "", inert = "" } = 
 /** A program that joins its operands and gives them to a shell. */
 function joiner(valued: string): Reader {
   return ({ args }) => [{ script: parseArgs(args, valued, true).operands.join(" ") }];
+}
+
+/** A program that gives each operand to a shell. */
+function eachScript(valued: string): Reader {
+  return ({ args }) => parseArgs(args, valued).operands.map((script) => ({ script }));
 }
 
 /** A program that starts another only under these subcommands. */
@@ -112,11 +117,12 @@ const parallel: Reader = (command) => {
   return items.map((item) => ({ script: script.split("{}").join(item) }));
 };
 
+const runnerFlags =
+  "-p --package -w --workspace --from --with --registry --cache --filter --python --group --extra --env-file --project";
+
 /** Runs a package's command: `hookplane@latest` is `hookplane`. */
 const packageRunner: Reader = (command) =>
-  wrapper("-p --package -w --workspace --from --with --registry --cache --filter", { script: "-c --call" })(
-    command,
-  ).map((launch) => {
+  wrapper(runnerFlags, { script: "-c --call" })(command).map((launch) => {
     if (!("argv" in launch)) return launch;
     const [name = "", ...args] = launch.argv;
     const separator = args.indexOf("--");
@@ -127,7 +133,8 @@ const packageRunner: Reader = (command) =>
 function packageManager(direct: boolean): Reader {
   return (command) => {
     const valued = "-C -F --dir --cwd --prefix --filter --workspace --directory --project";
-    const { operands, value } = parseArgs(command.args, valued, true);
+    const { operands: given, value } = parseArgs(command.args, valued, true);
+    const operands = given.slice(given[0] === "workspace" ? 2 : 0);
     const runs = /^(exec|x|dlx|run)$/.test(operands[0] ?? "");
     if (!runs && (!direct || /^(rm|unlink|install)$/.test(operands[0] ?? ""))) return [];
     const cwd = value("-C", "--dir", "--cwd", "--directory");
@@ -169,15 +176,24 @@ const readers = byName<Reader>({
   parallel,
   git,
   "node nodejs tsx": node,
-  find: ({ args }) => readFind(args).launches,
   env: wrapper("-u --unset -P -a", { cwd: "-C --chdir", script: "-S --split-string" }),
   command: wrapper("", { inert: "-v -V" }),
-  "builtin nohup setsid busybox toybox unbuffer caffeinate chronic fakeroot cross-env corepack noglob": wrapper(),
+  "builtin nohup setsid busybox toybox unbuffer caffeinate chronic fakeroot cross-env corepack noglob shx": wrapper(),
   exec: wrapper("-a"),
   time: wrapper("-f -o --format --output"),
   "nice ionice": wrapper("-n -c --adjustment --class --classdata"),
   stdbuf: wrapper("-i -o -e --input --output --error"),
   "strace ltrace": wrapper("-e -o -p -s -u -E -P"),
+  dotenv: wrapper("-e -f -v"),
+  "xvfb-run": wrapper("-e -f -n -p -s --server-args --server-num"),
+  screen: wrapper("-c -e -h -p -S -t -T", { inert: "-r -x -X" }),
+  concurrently: eachScript("-c -m -n -p -s --names --prefix --prefix-colors --max-processes --success"),
+  hyperfine: eachScript("-m -M -n -r -w --runs --warmup --command-name --export-json --export-markdown"),
+  "nix-shell": ({ args }) => [{ script: parseArgs(args, "--run --command").value("--run", "--command") ?? "" }],
+  nix: after("develop shell", ({ args }) => {
+    const at = args.findIndex((arg) => arg === "-c" || arg === "--command");
+    return at < 0 ? [] : [{ argv: args.slice(at + 1) }];
+  }),
   sshpass: wrapper("-p -f -d"),
   "timeout gtimeout": wrapper("-s -k --signal --kill-after", { skip: 1 }),
   "chroot taskset chrt": wrapper("--userspec --groups", { skip: 1 }),
@@ -198,5 +214,8 @@ const readers = byName<Reader>({
 });
 
 export function launchesOf(command: Command): readonly Launch[] {
-  return readers.get(command.program)?.(command) ?? [];
+  const { program, args } = command;
+  // Git keeps each subcommand as a program too, such as `git-reset`.
+  if (program.startsWith("git-")) return [{ argv: ["git", program.slice("git-".length), ...args] }];
+  return readers.get(program)?.(command) ?? searchOf(command)?.launches ?? [];
 }

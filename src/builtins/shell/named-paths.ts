@@ -1,6 +1,6 @@
 import { names, parseArgs } from "./args.js";
 import type { Command } from "./command.js";
-import { readFind } from "./find.js";
+import { searchOf } from "./finders.js";
 import { inlineCode } from "./interpreters.js";
 import { gitFlags, launchesOf } from "./launches.js";
 import { DEEP, firstMark } from "./marks.js";
@@ -31,7 +31,8 @@ function pathWords(command: Command): readonly string[] {
     const inFlag = value("-f", "--file") || value("-e", "--expression");
     return [...operands.slice(inFlag ? 0 : 1), value("-f", "--file") ?? ""];
   }
-  if (program === "find") return readFind(args).found.map((path) => path.split(`/${DEEP}`, 1)[0] as string);
+  const search = searchOf(command);
+  if (search) return search.found.map((path) => path.split(`/${DEEP}`, 1)[0] as string);
   if (program === "git") {
     const [subcommand, ...rest] = parseArgs(args, gitFlags, true).operands;
     if (subcommand === "grep") return searched(rest);

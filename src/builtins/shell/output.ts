@@ -1,17 +1,24 @@
+import { existsSync } from "node:fs";
+import { dirname } from "node:path";
 import { names, parseArgs } from "./args.js";
 import type { Command } from "./command.js";
-import { readFind } from "./find.js";
-import { DEEP, DOWNLOAD, UNKNOWN } from "./marks.js";
+import { searchOf } from "./finders.js";
+import { DEEP, DOWNLOAD, firstMark, UNKNOWN } from "./marks.js";
 
 export const downloaders = names("curl wget fetch http https xh aria2c lynx nc ncat netcat");
 const lineFilters = names("grep egrep fgrep sort uniq head tail tac");
 const silent = names(": true false cd pushd popd export set unset mkdir rm sleep test [");
+/** What these print for `eval` only sets up the shell. */
+const setUp = /^(ssh-agent|(py|rb|nod)env init|(conda|mamba|micromamba) shell|fnm env|brew shellenv|opam env)\b/;
 
 /** What a command prints, as far as that can be told. `contentOf` knows the files that the script has written. */
 export function outputOf(command: Command, contentOf: (file: string) => string | undefined): string {
   const { program, args, input, cwds } = command;
   if (downloaders.has(program)) return DOWNLOAD;
   if (silent.has(program)) return "";
+  if (setUp.test(`${program} ${args[0]}`)) return ":\n";
+  const search = searchOf(command);
+  if (search) return search.lists ? `${search.found.join("\n")}\n` : UNKNOWN;
   switch (program) {
     case "echo":
       return echo(args);
@@ -28,14 +35,27 @@ export function outputOf(command: Command, contentOf: (file: string) => string |
     case "which":
       return args.length === 1 ? `/usr/bin/${args[0]}\n` : UNKNOWN;
     case "mktemp":
-      return args.every((arg) => /^-[dqut]+$/.test(arg)) ? "/tmp/tmp.XXXXXXXXXX\n" : UNKNOWN;
-    case "find": {
-      const { found, lists } = readFind(args);
-      return lists ? `${found.join("\n")}\n` : UNKNOWN;
-    }
+      return temporaryName(args);
+    case "git":
+      if (args[0] === "merge-base") return `${"0".repeat(40)}\n`;
+      if (args.join(" ") === "rev-parse --show-toplevel") return repositoryOf(cwds);
   }
   if (input?.includes(DOWNLOAD) || args.some((arg) => arg.includes(DOWNLOAD))) return DOWNLOAD;
   return input !== undefined && lineFilters.has(program) ? filtered(command, input) : UNKNOWN;
+}
+
+function temporaryName(args: readonly string[]): string {
+  const { operands, has, value } = parseArgs(args, "-p --suffix");
+  const folder = value("-p", "--tmpdir") || (operands.length === 0 || has("-t", "--tmpdir") ? "/tmp" : undefined);
+  return `${folder === undefined ? "" : `${folder}/`}${operands[0] ?? "tmp.XXXXXXXXXX"}\n`;
+}
+
+function repositoryOf([cwd = UNKNOWN, ...others]: readonly string[]): string {
+  if (others.length > 0 || firstMark(cwd) >= 0) return UNKNOWN;
+  for (let folder = cwd; folder !== dirname(folder); folder = dirname(folder)) {
+    if (existsSync(`${folder}/.git`)) return `${folder}\n`;
+  }
+  return UNKNOWN;
 }
 
 /** Some of the paths that `find` listed are still below the same folders. */

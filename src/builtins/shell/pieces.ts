@@ -1,4 +1,6 @@
 import { type ParsedScript, parse } from "unbash";
+import { maxParts, PastLimit } from "./limits.js";
+import { reachOf } from "./parts.js";
 
 /** Two statements, because a heredoc that is still to come would take the second. */
 const probe = ":\n:";
@@ -9,9 +11,15 @@ const probe = ":\n:";
  */
 export function* parseInPieces(source: string, pieceLength = 8192): Generator<ParsedScript> {
   let start = 0;
-  for (let length = pieceLength; start + length < source.length; ) {
-    const piece = wholeStatements(source.slice(start, start + length));
+  for (let length = pieceLength; ; ) {
+    const text = source.slice(start, start + length);
+    const reach = text.length > maxParts ? reachOf(text, maxParts) : text.length;
+    if (start + reach === source.length) break;
+    const piece = wholeStatements(text.slice(0, reach));
     if (piece) yield piece.script;
+    else if (reach < text.length) {
+      throw new PastLimit(`has a statement past the limit of ${maxParts} words and operators`);
+    }
     start += piece?.length ?? 0;
     length = piece ? pieceLength : length * 4;
   }

@@ -2,6 +2,7 @@ import type { SyntaxNode } from "unbash";
 import { parseArgs } from "./args.js";
 import type { Command, Launch, Listener } from "./command.js";
 import type { Files } from "./files.js";
+import { scriptFile } from "./interpreters.js";
 import { launchesOf } from "./launches.js";
 import { DOWNLOAD, firstMark, SPLIT, show } from "./marks.js";
 import { downloaders, outputOf } from "./output.js";
@@ -48,6 +49,8 @@ export function run(
   const called = shell.functions.has(path) ? callFunction(command, withEnv(scope, env), streams, shell) : scope;
   const inThisShell = runInThisShell(command, called, streams, shell, env);
   if (inThisShell) return inThisShell;
+  const script = scriptFile(command);
+  if (script && shell.files.read(script, scope.cwds) === DOWNLOAD) runFile(script, command, scope, streams, shell);
   const written = path.includes("/") && shell.files.read(path, scope.cwds) !== undefined;
   const launches = written ? [{ file: path, args: argv }, ...launchesOf(command)] : launchesOf(command);
   for (const launch of launches) shell.nested(() => start(launch, command, scope, streams, shell, env));
