@@ -6,7 +6,7 @@ import { checkOptions, common, mainHook, text, textOrTexts } from "./shared/opti
 import { PathJudge, type Protection } from "./shared/path-judge.js";
 import { PathRules } from "./shared/path-rules.js";
 import { type Workspace, workspaceOf } from "./shared/paths.js";
-import { folderOf, isShellTool, walkCall } from "./shell/tool-call.js";
+import { commandKeys, folderOf, isShellTool, walkCall } from "./shell/tool-call.js";
 
 export const schema = v.strictObject({
   ...common,
@@ -27,16 +27,17 @@ const secrets = [
   "{.netrc,.git-credentials}",
   "~/{.ssh,.gnupg,.aws/credentials}",
 ];
-const ownFiles = ["hookplane.{yaml,yml}", ".hookplane"];
 const templates = [".env.{example,sample,template,dist}"];
 const pathKeys =
-  /^((file|dir|notebook|absolute|relative|source|src|target|destination|dest|old|new|input|output)?paths?|(target)?files?|filenames?|dir|directory|folder|source|destination)$/;
+  /^((file|dir|notebook|absolute|relative|source|src|target|destination|dest|old|new|input|output|local|script)?paths?|(target)?files?|filenames?|dir|directory|folder|source|destination)$/;
+const filterKeys = /^(glob|include|include_?pattern)$/i;
 
 /** Keeps file tools inside `roots`, and both file and shell tools away from secrets and Hookplane's own files. */
 export function pathGuard(given?: PathGuardOptions): Plugin {
   const options = checkOptions("path-guard", schema, given);
   const holdsPaths = (key: string) =>
     options.arguments.includes(key) || pathKeys.test(key.toLowerCase().replace(/[-_]/g, ""));
+  const listedKeys = [...commandKeys, ...options.arguments];
   return (hooks) => {
     const workspace = workspaceOf(options);
     let protection: Protection | undefined;
@@ -44,12 +45,16 @@ export function pathGuard(given?: PathGuardOptions): Plugin {
       // On first use, when the policy that holds this hook has loaded and `hooks.files` is whole.
       protection ??= protect(options, hooks, workspace);
       const judge = new PathJudge(protection, workspace);
-      if (isShellTool(e.tool) || options.shellTools.includes(e.tool)) walkCall(e.args, workspace.cwd, judge);
+      if (options.shellTools.includes(e.tool)) walkCall(e.args, workspace.cwd, judge, listedKeys);
+      else if (isShellTool(e.tool)) walkCall(e.args, workspace.cwd, judge);
       else if (isRecord(e.args)) {
         // For a file tool, `dir_path` is the path itself.
         const cwd = folderOf({ cwd: e.args.cwd, workdir: e.args.workdir }, workspace.cwd);
         const removes = /delete|move|rename/i.test(e.tool);
         for (const path of pathsIn(e.args, holdsPaths)) judge.file(path, cwd, removes);
+        if (/grep|search|read/i.test(e.tool)) {
+          for (const glob of pathsIn(e.args, (key) => filterKeys.test(key))) judge.filter(glob, cwd);
+        }
       }
       if (judge.reason) return deny(judge.reason);
     });
@@ -58,14 +63,17 @@ export function pathGuard(given?: PathGuardOptions): Plugin {
 
 function protect(options: v.InferOutput<typeof schema>, { files }: Hooks, workspace: Workspace): Protection {
   const store = files.store ? ["", "-wal", "-shm", "-journal"].map((suffix) => files.store + suffix) : [];
-  const own = [...(files.policy ? [files.policy] : []), ...files.modules, ...store];
-  const denied = new PathRules([...ownFiles, ...options.deny], own, workspace);
+  const code = [...(files.policy ? [files.policy] : []), ...files.modules];
+  const policy = new PathRules(["hookplane.{yaml,yml}"], code, workspace);
+  const denied = new PathRules([".hookplane", ...options.deny], store, workspace);
   const secret = new PathRules(secrets, [], workspace);
   const template = new PathRules(templates, [], workspace);
   const allowed = new PathRules(options.allow, [], workspace);
+  const isPrivate = (path: string) => denied.match(path) || (secret.match(path) && !template.match(path));
   return {
-    covers: (path) => (denied.match(path) || (secret.match(path) && !template.match(path))) && !allowed.match(path),
-    samples: [...denied.samples, ...secret.samples].filter((path) => !allowed.match(path)),
+    covers: (path) => (policy.match(path) || isPrivate(path)) && !allowed.match(path),
+    hides: (path) => isPrivate(path) && !allowed.match(path),
+    samples: [...policy.samples, ...denied.samples, ...secret.samples].filter((path) => !allowed.match(path)),
   };
 }
 

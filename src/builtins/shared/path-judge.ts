@@ -5,11 +5,13 @@ import type { Command, Effect, Listener, Verdict } from "../shell/command.js";
 import { effectsOf } from "../shell/effects.js";
 import { GlobFiles } from "../shell/glob-files.js";
 import { DEEP, firstMark, isUnknown, markGlobs, matchesPath, STAR, show } from "../shell/marks.js";
-import { namedPaths } from "../shell/named-paths.js";
+import { namedPaths, onlyReads } from "../shell/named-paths.js";
 import { expandHome, isWithin, Links, maxPathLength, type Workspace } from "./paths.js";
 
 export interface Protection {
   covers(path: string): boolean;
+  /** It is covered for what it holds. The policy and its modules are covered only so that they stay as they are. */
+  hides(path: string): boolean;
   /** Protected paths, whether or not they exist, to find those that a folder or a glob takes along. */
   readonly samples: readonly string[];
 }
@@ -48,9 +50,15 @@ export class PathJudge implements Listener {
     }
   }
 
+  /** A glob by which a search tool chooses the files that it reads. */
+  filter(glob: string, cwd: string): void {
+    if (glob[0] !== "!") this.redirect({ kind: "read", word: markGlobs(glob), onlyReads: true }, [cwd]);
+  }
+
   command(command: Command): void {
     if (this.reason) return;
-    for (const word of namedPaths(command)) this.redirect({ kind: "read", word }, command.cwds);
+    const reading = { kind: "read", onlyReads: onlyReads(command) } as const;
+    for (const word of namedPaths(command)) this.redirect({ ...reading, word }, command.cwds);
     for (const effect of effectsOf(command)) this.redirect(effect, command.cwds);
   }
 
@@ -60,7 +68,7 @@ export class PathJudge implements Listener {
       const word = expandHome(effect.word);
       // From an unknown folder, the workspace is the likeliest one to hold something protected.
       const path = word[0] === "/" ? word : `${isUnknown(cwd) ? this.#workspace.cwd : cwd}/${word}`;
-      const key = `${effect.kind === "read"}${effect.recursive === true}${effect.unlessFolder === true}${path}`;
+      const key = `${effect.kind === "read"},${effect.recursive},${effect.unlessFolder},${effect.onlyReads},${path}`;
       if (this.#judged.has(key)) continue;
       if (this.#judged.size < maxRemembered) this.#judged.add(key);
       this.reason = this.#judge(path.length > maxPathLength ? resolve(path) : path, effect);
@@ -84,16 +92,22 @@ export class PathJudge implements Listener {
       const hit = this.#protection.samples.find((sample) => reaches(glob, sample, effect.recursive === true));
       if (hit) return takesAlong(glob, hit);
     }
-    const matches = this.#globs.expand(bare);
+    const matches = this.#globs.expand(path.endsWith("/") ? `${bare}/` : bare);
     if (matches === undefined) return `${show(glob)} covers too many files to check. Name fewer.`;
     if (glob.endsWith(DEEP)) return undefined;
-    return matches.map((match) => this.#judgeKnown(match, effect)).find(Boolean);
+    // `grep x *` is no attempt on the policy.
+    const test = effect.onlyReads ? "hides" : "covers";
+    return matches.map((match) => this.#judgeKnown(match, effect, test)).find(Boolean);
   }
 
-  #judgeKnown(path: string, { kind, recursive, unlessFolder }: Effect): string | undefined {
+  #judgeKnown(
+    path: string,
+    { kind, recursive, unlessFolder }: Effect,
+    test: "covers" | "hides" = "covers",
+  ): string | undefined {
     const plain = resolve(path);
     for (const form of new Set([plain, this.#links.follow(path), plain === path ? plain : this.#links.follow(plain)])) {
-      if (this.#protection.covers(form)) return protectedPath(form);
+      if (this.#protection[test](form)) return protectedPath(form);
       if (kind === "read" || !recursive) continue;
       const held = this.#protection.samples.find((sample) => isWithin(sample.toLowerCase(), form.toLowerCase()));
       if (held && !(unlessFolder && existsSync(form))) return takesAlong(form, held);

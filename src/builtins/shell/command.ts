@@ -19,6 +19,8 @@ export interface Effect {
   readonly recursive?: boolean;
   /** The target of a copy or a move: if it is a folder already, it only gains an entry. */
   readonly unlessFolder?: boolean;
+  /** The program is known to change nothing. Any other may write to a path that it is given to read. */
+  readonly onlyReads?: boolean;
 }
 
 export interface Verdict {

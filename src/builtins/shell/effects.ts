@@ -5,7 +5,7 @@ import { type Args, byName, parseArgs } from "./args.js";
 import type { Command, Effect } from "./command.js";
 import { searchOf } from "./finders.js";
 import { gitFlags } from "./launches.js";
-import { UNKNOWN } from "./marks.js";
+import { ONE, UNKNOWN } from "./marks.js";
 
 type Reader = (args: readonly string[]) => Effect[];
 
@@ -67,7 +67,8 @@ const permissions: Reader = (args) => {
 };
 
 const inPlace: Reader = (args) => {
-  const { operands, has } = parseArgs(args, "-e -f --expression --file");
+  // BSD's `sed -i ''` takes the empty word as its suffix.
+  const { operands, has } = parseArgs(args.filter(Boolean), "-e -f --expression --file");
   return has("-i", "--in-place") ? each("overwrite", operands.slice(has("-e", "-f", "--expression") ? 0 : 1)) : [];
 };
 
@@ -79,6 +80,30 @@ const git: Reader = (args) => {
   const folder = value("-C")?.slice(0, maxPathLength);
   const named = has("--cached") ? [] : subcommand === "mv" ? paths.slice(0, -1) : paths;
   return each("move", folder ? named.map((path) => `${folder}/${path}`) : named, true);
+};
+
+/** With no name given, a download is saved under the last part of its URL. */
+function remoteNames(urls: readonly string[], folder = "."): Effect[] {
+  const saved = urls.flatMap(
+    (url) => /^\w+:\/\/[^?#]*\/([^/?#]+)(?:[?#]|$)/.exec(url.slice(0, maxPathLength).replace(ONE, "?"))?.[1] ?? [],
+  );
+  return each(
+    "change",
+    saved.map((name) => `${folder.slice(0, maxPathLength)}/${name}`),
+  );
+}
+
+const curl: Reader = (args) => {
+  const { operands, flags } = parseArgs(args, "-o --output --output-dir");
+  const file = flags.get("-o") ?? flags.get("--output");
+  const saves = flags.has("-O") || flags.has("--remote-name");
+  return [...each("overwrite", file ? [file] : []), ...remoteNames(saves ? operands : [], flags.get("--output-dir"))];
+};
+
+const wget: Reader = (args) => {
+  const { operands, value } = parseArgs(args, "-O -P --output-document --directory-prefix");
+  const file = value("-O", "--output-document");
+  return file === undefined ? remoteNames(operands, value("-P", "--directory-prefix")) : each("overwrite", [file]);
 };
 
 const readers = byName<Reader>({
@@ -101,8 +126,8 @@ const readers = byName<Reader>({
       "overwrite",
       args.filter((arg) => arg.startsWith("of=")).map((arg) => arg.slice(3)),
     ),
-  curl: (args) => each("overwrite", [parseArgs(args, "-o --output").value("-o", "--output") ?? []].flat()),
-  wget: (args) => each("overwrite", [parseArgs(args, "-O").value("-O", "--output-document") ?? []].flat()),
+  curl,
+  wget,
 });
 
 /** The paths that a command changes. What it only reads is not among them. */

@@ -1,4 +1,4 @@
-import { listFolder } from "../shared/paths.js";
+import { kindOf, listFolder } from "../shared/paths.js";
 import { firstMark, matchesName } from "./marks.js";
 
 const maxEntries = 200_000;
@@ -11,9 +11,11 @@ export class GlobFiles {
   /** Nothing, once the globs of one call have covered more entries than can be checked in time. */
   expand(glob: string): string[] | undefined {
     let paths = [""];
-    for (const name of glob.split("/").slice(1)) {
+    const names = glob.split("/").slice(1);
+    for (const [at, name] of names.entries()) {
       paths = paths.flatMap((folder) => this.#named(folder, name).map((entry) => `${folder}/${entry}`));
       if (this.#entries > maxEntries) return undefined;
+      if (at < names.length - 1 && firstMark(name) >= 0) paths = paths.filter((path) => kindOf(path) === "folder");
     }
     return paths;
   }

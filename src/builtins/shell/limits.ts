@@ -1,7 +1,7 @@
 export const maxLength = 16 * 1024 * 1024;
 export const maxDepth = 200;
-/** Words and operators in one statement, whose syntax tree is held whole, at some hundred bytes for each. */
-export const maxParts = 200_000;
+/** In one statement, whose syntax tree is held whole. Ten words cost about as much as one operator. */
+export const maxOperators = 200_000;
 
 /** Ends a walk. Its message follows "The command". */
 export class PastLimit extends Error {}

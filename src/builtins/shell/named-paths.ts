@@ -1,45 +1,50 @@
-import { names, parseArgs } from "./args.js";
+import { resolve } from "node:path";
+import { kindOf } from "../shared/paths.js";
+import { byName, names, parseArgs } from "./args.js";
 import type { Command } from "./command.js";
 import { searchOf } from "./finders.js";
 import { inlineCode } from "./interpreters.js";
 import { gitFlags, launchesOf } from "./launches.js";
-import { DEEP, firstMark } from "./marks.js";
+import { DEEP, firstMark, markGlobs } from "./marks.js";
 
-const takesText = names("echo printf : true false eval alias export");
-const searches = names("grep egrep fgrep rg ag ack");
-/** The first operand of these is code, in which `.key` is no file. */
-const takesProgram = names("jq yq sed awk gawk");
+type Reader = (command: Command) => readonly string[];
+
+/** `test` learns no more than that a file is there. */
+const takesText = names("echo printf : true false eval alias export test [");
 /** A glob given to one of these shows no more than names. */
-const lists = names("ls du stat file wc test [ tree");
+const lists = names("ls du stat file wc tree");
+const viewers = names("cat head tail less more nl diff cmp grep egrep fgrep rg ag ack jq yamllint md5sum sha256sum");
+const url = /^(https?|ftp|git|ssh|s3|gs):\/\//;
 
-/** The words of a command that may be paths. A message, a search pattern or what is echoed is not one. */
+/** The words of a command that may be paths. A message, a search pattern, a URL or what is echoed is not one. */
 export function namedPaths(command: Command): string[] {
   const { program, path, args } = command;
   if (takesText.has(program)) return [];
   const words = path.includes("/") ? [path] : [];
-  if (args.length > 0) for (const word of pathWords(command)) words.push(...spellings(word));
   const code = inlineCode(command);
-  if (code) for (const quoted of code.matchAll(/["']([^"'\s]{1,4096})(?=["'])/g)) words.push(quoted[1] as string);
-  return words.filter((word) => word !== "" && !(lists.has(program) && args.length > 0 && firstMark(word) >= 0));
+  for (const word of (readers.get(program) ?? anyProgram)(command)) if (word !== code) words.push(...spellings(word));
+  for (const [, quoted = ""] of code?.matchAll(/["'`]([^"'`\s]{1,4096})(?=["'`])/g) ?? []) {
+    if (!isProperty(quoted, command.cwds)) words.push(quoted);
+  }
+  const showsNames = lists.has(program) && args.length > 0;
+  return words.filter((word) => word !== "" && !url.test(word) && !(showsNames && firstMark(word) >= 0));
 }
 
-function pathWords(command: Command): readonly string[] {
-  const { program, args } = command;
-  if (searches.has(program)) return searched(args);
-  if (takesProgram.has(program)) {
-    const { operands, value } = parseArgs(args, program === "sed" ? "-e -f --expression --file" : "-f -F");
-    const inFlag = value("-f", "--file") || value("-e", "--expression");
-    return [...operands.slice(inFlag ? 0 : 1), value("-f", "--file") ?? ""];
-  }
+/** Whether the command is known to change none of the files that it names. */
+export function onlyReads({ program, args }: Command): boolean {
+  if (program !== "git") return viewers.has(program);
+  return /^(add|diff|grep|log|show)$/.test(parseArgs(args, gitFlags, true).operands[0] ?? "");
+}
+
+/** In code that edits code, `item.key` is far more often a property than a key file. */
+function isProperty(word: string, cwds: readonly string[]): boolean {
+  return /^[\w.]+\.key$/.test(word) && !cwds.some((cwd) => kindOf(resolve(cwd, word)));
+}
+
+const anyProgram: Reader = (command) => {
+  const { args } = command;
   const search = searchOf(command);
   if (search) return search.found.map((path) => path.split(`/${DEEP}`, 1)[0] as string);
-  if (program === "git") {
-    const [subcommand, ...rest] = parseArgs(args, gitFlags, true).operands;
-    if (subcommand === "grep") return searched(rest);
-    return args.filter(
-      (arg, at) => !/^(-[a-z]*m|--message|--grep|-[SG])$/.test(args[at - 1] ?? "") && !/^--(message|grep)=/.test(arg),
-    );
-  }
   // What a wrapper passes on is judged with the program that gets it.
   const passed = new Set(
     launchesOf(command).flatMap((launch) =>
@@ -47,14 +52,68 @@ function pathWords(command: Command): readonly string[] {
     ),
   );
   return args.filter((arg, at) => !passed.has(arg) && !/^--(exclude|ignore)/.test(arg) && args[at - 1] !== "--exclude");
+};
+
+/** Leaves out each of these flags with its value. */
+function without(flags: RegExp, args: readonly string[]): string[] {
+  const takesNext = (arg = "") => flags.exec(arg)?.[0] === arg;
+  return args.filter((arg, at) => !flags.test(arg) && !takesNext(args[at - 1]));
 }
 
-function searched(args: readonly string[]): string[] {
-  const valued = "-e -f -A -B -C -m -g -t --regexp --file --exclude --exclude-dir --include --glob";
-  const { operands, value, has } = parseArgs(args, valued);
-  const files = has("-e", "-f", "--regexp", "--file") ? operands : operands.slice(1);
-  return [...files, value("-f", "--file") ?? "", value("--include") ?? ""];
+function searched(args: readonly string[], moreFlags = ""): string[] {
+  const valued = `-e -f -A -B -C -m -g -t --regexp --file --exclude --exclude-dir --include --glob ${moreFlags}`;
+  const { operands, flags, value } = parseArgs(args, valued);
+  if (flags.has("--files")) return [];
+  const patternInFlag = ["-e", "-f", "--regexp", "--file"].some((flag) => flags.has(flag));
+  const globs = ["-g", "--glob", "--include"].map((flag) => markGlobs(flags.get(flag) ?? ""));
+  const files = operands.slice(patternInFlag ? 0 : 1);
+  return [...files, value("-f", "--file") ?? "", ...globs.filter((glob) => glob[0] !== "!")];
 }
+
+/** The first operand of these is code, in which `.key` is no file. */
+function afterProgram(args: readonly string[], valued: string): string[] {
+  const { operands, flags } = parseArgs(args, valued);
+  const given = (...list: string[]) => list.map((flag) => flags.get(flag)).find(Boolean);
+  return [...operands.slice(given("-f", "--file", "-e", "--expression") ? 0 : 1), given("-f", "--file") ?? ""];
+}
+
+const jq: Reader = ({ args }) => {
+  const isVariable = (at: number) => /^--arg(json)?$/.test(args[at] ?? "");
+  return afterProgram(
+    args.filter((_, at) => !isVariable(at - 1) && !isVariable(at - 2)),
+    "-f --indent",
+  );
+};
+
+/** The files that a patch on standard input changes. */
+function patched(patch = ""): string[] {
+  return Array.from(
+    patch.matchAll(/^(?:---|\+\+\+|rename from|rename to) (?:[ab]\/)?([^\t\r\n]+)/gm),
+    (line) => line[1] as string,
+  );
+}
+
+const git: Reader = ({ args, input }) => {
+  const [subcommand = "", ...rest] = parseArgs(args, gitFlags, true).operands;
+  if (subcommand === "grep") return searched(rest);
+  if (subcommand === "apply") return [...args, ...patched(input)];
+  // These say whether a file is tracked, and neither show nor change it.
+  const tracking = /^(check-ignore|ls-files|status)$/.test(subcommand);
+  if (tracking || (subcommand === "rm" && parseArgs(rest).flags.has("--cached"))) return [];
+  return without(/^(-[anqsuv]*m|--(message|grep)\b|-[SG])/, args);
+};
+
+const readers = byName<Reader>({
+  "grep egrep fgrep ag ack": ({ args }) => searched(args),
+  rg: ({ args }) => searched(args, "-r -T --replace --type --type-not --max-count --context"),
+  "sed gsed": ({ args }) => afterProgram(args.filter(Boolean), "-e -f --expression --file"),
+  "awk gawk": ({ args }) => afterProgram(args, "-f -F -v"),
+  "jq yq": jq,
+  git,
+  gh: ({ args }) => without(/^(-[bqt]|--(body|title|notes|jq|template|search)(?=$|=))/, args),
+  tree: ({ args }) => without(/^-I/, args),
+  patch: ({ args, input }) => [...args, ...patched(input)],
+});
 
 /** A path may follow `--file=`, `if=`, curl's `@`, git's `HEAD:` or a short flag. */
 function spellings(word: string): string[] {

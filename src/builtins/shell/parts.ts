@@ -3,28 +3,34 @@
  * no verdict rests on how it reads a quote.
  */
 
-const plain = /[-/+=]{0,2}[\w.\u0080-\uffff]+|&&|\|\||[^ \t]/g;
-const heredoc = /(?<!<)<<-?[ \t]*(["'\\]?)([\w.-]+)["']?/;
+const wordsPerOperator = 10;
+const plain = /(?<word>[-/+=]{0,2}[\w.\u0080-\uffff]+)|&&|\|\||[^ \t]/g;
+const heredoc = /(?<!<)<<-?[ \t]*(?<quote>["'\\]?)(?<delimiter>[\w.-]+)["']?/;
 const outside = new RegExp(String.raw`\\[^]|'[^']*'?|(?<!\S)#.*|${heredoc.source}|${plain.source}`, "g");
 
-/** How far the text goes before it holds more than `most` parts. Quoted text is one part. */
-export function reachOf(source: string, most: number): number {
-  let left = most;
+function costOf({ groups }: RegExpExecArray): number {
+  return groups?.word ? 1 : wordsPerOperator;
+}
+
+/** How far the text goes before it costs more than so many operators. Quoted text counts as one. */
+export function reachOf(source: string, operators: number): number {
+  let left = operators * wordsPerOperator;
   let bodies: { delimiter: string; quoted: boolean }[] = [];
+  const skipTo = (end: number, expands: boolean) => {
+    if (expands) left -= costOfExpansions(source.slice(outside.lastIndex, end), left);
+    outside.lastIndex = end;
+  };
   outside.lastIndex = 0;
   for (let part = outside.exec(source); part; part = outside.exec(source)) {
-    const [text, quote, delimiter] = part;
-    const skipTo = (end: number, expands: boolean) => {
-      if (expands) left -= expansionsIn(source.slice(outside.lastIndex, end), left);
-      outside.lastIndex = end;
-    };
+    const { quote, delimiter } = part.groups ?? {};
     if (delimiter !== undefined) bodies.push({ delimiter, quoted: quote !== "" });
-    else if (text === '"') skipTo(endOfQuote(source, outside.lastIndex), true);
-    else if (text === "\n") {
+    else if (part[0] === '"') skipTo(endOfQuote(source, outside.lastIndex), true);
+    else if (part[0] === "\n") {
       for (const body of bodies) skipTo(endOfBody(source, outside.lastIndex, body.delimiter), !body.quoted);
       bodies = [];
     }
-    if (--left < 0) return part.index;
+    left -= costOf(part);
+    if (left < 0) return part.index;
   }
   return source.length;
 }
@@ -36,14 +42,20 @@ function endOfQuote(source: string, from: number): number {
 }
 
 function endOfBody(source: string, from: number, delimiter: string): number {
-  const line = new RegExp(`^\t*${delimiter}\r?$`, "gm");
-  line.lastIndex = from;
-  return line.test(source) ? line.lastIndex : source.length;
+  for (let start = from; start < source.length; ) {
+    const end = (source.indexOf("\n", start) + 1 || source.length + 1) - 1;
+    if (source.slice(start, end).trim() === delimiter) return end;
+    start = end + 1;
+  }
+  return source.length;
 }
 
 /** Text with a substitution in it is counted as if it were all code. It stops counting past `most`. */
-function expansionsIn(text: string, most: number): number {
-  let count = 0;
-  for (const _ of text.matchAll(/\$[([]|`/.test(text) ? plain : /\$/g)) if (++count > most) break;
-  return count;
+function costOfExpansions(text: string, most: number): number {
+  let cost = 0;
+  for (const part of text.matchAll(/\$[([]|`/.test(text) ? plain : /\$/g)) {
+    cost += costOf(part);
+    if (cost > most) break;
+  }
+  return cost;
 }

@@ -1,5 +1,5 @@
 import { type ParsedScript, parse } from "unbash";
-import { maxParts, PastLimit } from "./limits.js";
+import { maxOperators, PastLimit } from "./limits.js";
 import { reachOf } from "./parts.js";
 
 /** Two statements, because a heredoc that is still to come would take the second. */
@@ -13,12 +13,12 @@ export function* parseInPieces(source: string, pieceLength = 8192): Generator<Pa
   let start = 0;
   for (let length = pieceLength; ; ) {
     const text = source.slice(start, start + length);
-    const reach = text.length > maxParts ? reachOf(text, maxParts) : text.length;
+    const reach = text.length > maxOperators ? reachOf(text, maxOperators) : text.length;
     if (start + reach === source.length) break;
     const piece = wholeStatements(text.slice(0, reach));
     if (piece) yield piece.script;
     else if (reach < text.length) {
-      throw new PastLimit(`has a statement past the limit of ${maxParts} words and operators`);
+      throw new PastLimit(`has a statement past the limit of 200,000 operators or 2,000,000 words`);
     }
     start += piece?.length ?? 0;
     length = piece ? pieceLength : length * 4;

@@ -7,7 +7,7 @@ import { walkScript } from "./walk.js";
 
 const shellTools =
   /(^|__)(bash|sh|zsh|shell|terminal|local_shell|execute_bash|run_terminal_cmd|(run_shell|shell|exec|execute|run)_command)$/i;
-const commandKeys = ["command", "commands", "cmd", "script"];
+export const commandKeys = ["command", "commands", "cmd", "script"];
 
 export function isShellTool(tool: string): boolean {
   return shellTools.test(tool);
