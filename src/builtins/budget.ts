@@ -10,6 +10,7 @@ import {
   oneOf,
   optionError,
   refusal,
+  refuseIdle,
   text,
   wholeNumber,
 } from "./shared/options.js";
@@ -42,6 +43,7 @@ export function budget(given: BudgetOptions): Plugin {
   if (tool !== undefined && calls === undefined) {
     throw optionError("budget", '"tool" chooses what "calls" counts, so give "calls" too.');
   }
+  if (tool !== undefined && !metered) refuseIdle("budget", options, "model", 'with "tool", "calls" counts tool calls');
   if (options.per === "run" && options.window) {
     throw optionError("budget", 'a "window" needs "per" to be session or the name of a tag.');
   }

@@ -4,7 +4,16 @@ import type { Hooks, Plugin } from "../core/api.js";
 import { deny, inject, respond } from "../core/decisions.js";
 import type { HookEvent } from "../core/events.js";
 import { digest } from "../shared/values.js";
-import { callEvent, checkOptions, common, hookOn, optionError, text, wholeNumber } from "./shared/options.js";
+import {
+  callEvent,
+  checkOptions,
+  common,
+  hookOn,
+  optionError,
+  refuseIdle,
+  text,
+  wholeNumber,
+} from "./shared/options.js";
 import { Recent } from "./shared/recent.js";
 
 const share = "must be a number from 0 to 1";
@@ -29,6 +38,9 @@ export function fault(given: FaultOptions): Plugin {
   const event = callEvent("fault", options);
   const disturbs = error !== undefined || result !== undefined || delayMs !== undefined;
   if (!disturbs && !variants) throw optionError("fault", 'give "error", "result", "delayMs" or "variants".');
+  for (const key of disturbs ? [] : (["rate", "tool", "model"] as const)) {
+    refuseIdle("fault", given, key, '"variants" splits all sessions');
+  }
   if (error !== undefined && result !== undefined) throw optionError("fault", 'give "error" or "result", not both.');
   if (variants && Object.keys(variants).length < 2) throw optionError("fault", '"variants" needs at least two.');
   if (event === "llm_start" && result !== undefined && typeof result !== "string") {

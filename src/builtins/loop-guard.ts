@@ -2,7 +2,7 @@ import * as v from "valibot";
 import type { PastCall, Plugin } from "../core/api.js";
 import { ask, deny } from "../core/decisions.js";
 import { digest } from "../shared/values.js";
-import { checkOptions, common, hookOn, refusal, wholeNumber } from "./shared/options.js";
+import { checkOptions, common, hookOn, refusal, refuseIdle, wholeNumber } from "./shared/options.js";
 import { runValue } from "./shared/run-value.js";
 
 /** The most steps in a loop that is still recognised. */
@@ -20,6 +20,7 @@ export type LoopGuardOptions = v.InferInput<typeof schema>;
 /** Stops an agent that repeats a call, meets the same error again and again, or hands off in a circle. */
 export function loopGuard(given?: LoopGuardOptions): Plugin {
   const options = checkOptions("loop-guard", schema, given);
+  refuseIdle("loop-guard", options, "model", "it judges tool calls and handoffs");
   const { name, maxRepeats, maxErrors, maxHandoffs } = options;
   const refuse = { deny, ask }[options.action];
   return (hooks) => {

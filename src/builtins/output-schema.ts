@@ -5,7 +5,7 @@ import { block, rewrite } from "../core/decisions.js";
 import type { MaybePromise } from "../core/events.js";
 import { type FoundJson, findJson, parseJson } from "../shared/find-json.js";
 import { isRecord } from "../shared/values.js";
-import { checkOptions, common, hookOn, optionError, stopGate } from "./shared/options.js";
+import { checkOptions, common, hookOn, optionError, refuseIdle, stopGate } from "./shared/options.js";
 
 interface StandardIssue {
   readonly message: string;
@@ -31,6 +31,7 @@ export type OutputSchemaOptions = v.InferInput<typeof schema>;
 /** Strips fences and prose from the final answer, and sends the agent back until it fits the schema. */
 export function outputSchema(given: OutputSchemaOptions): Plugin {
   const options = checkOptions("output-schema", schema, given);
+  refuseIdle("output-schema", options, "tool", "it judges the final answer");
   const check = isStandard(options.schema) ? standardCheck(options.schema) : jsonSchemaCheck(options.schema);
   const { maxBlocks, onExhausted } = options;
   return (hooks) => {

@@ -3,7 +3,7 @@ import type { Plugin } from "../core/api.js";
 import { rewrite } from "../core/decisions.js";
 import type { Message, Part } from "../core/events.js";
 import { findSecrets } from "../core/recording/secrets.js";
-import { checkOptions, common, flag, hookOn, oneOf, oneOrMore } from "./shared/options.js";
+import { checkOptions, common, flag, hookOn, oneOf, oneOrMore, refuseIdle } from "./shared/options.js";
 import { type Finding, findPersonalData } from "./shared/personal-data.js";
 import { mapStrings } from "./shared/values.js";
 
@@ -25,6 +25,10 @@ type Clean = <Value>(value: Value) => Value;
 /** Masks secrets, and on request personal data, in what the model reads and says. */
 export function redact(given?: RedactOptions): Plugin {
   const options = checkOptions("redact", schema, given);
+  if (!options.events.includes("tool_end")) refuseIdle("redact", options, "tool", '"events" has no tool event');
+  if (!options.events.some((event) => event.startsWith("llm_"))) {
+    refuseIdle("redact", options, "model", '"events" has no model event');
+  }
   const pii = options.pii === true ? personal : options.pii || [];
   const cleanText = (text: string, key?: string) =>
     cover(text, [...secretsIn(text, key), ...pii.flatMap((kind) => findPersonalData(text, kind))]);

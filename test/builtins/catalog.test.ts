@@ -40,6 +40,13 @@ test.each([
   [() => builtins.verifier({ command: "npm test" as never }), "such as [npm, test]"],
   [() => builtins.redact({ pii: ["ssn" as never] }), "one of email, phone, card"],
   [() => builtins.fault({ rate: 0.5 }), 'give "error"'],
+  [() => builtins.fault({ variants: { a: "", b: "x" }, rate: 0.1 }), '"rate" would do nothing'],
+  [() => builtins.fault({ variants: { a: "", b: "x" }, model: "m" }), '"model" would do nothing'],
+  [() => builtins.loopGuard({ model: "m" }), '"model" would do nothing'],
+  [() => builtins.outputSchema({ schema: {}, tool: "t" }), '"tool" would do nothing'],
+  [() => builtins.redact({ events: ["llm_end"], tool: "t" }), '"tool" would do nothing'],
+  [() => builtins.redact({ events: ["tool_end"], model: "m" }), '"model" would do nothing'],
+  [() => builtins.budget({ calls: 1, tool: "t", model: "m" }), '"model" would do nothing'],
   [() => createHooks().use(builtins.shellGuard as never), "add ()"],
 ])("a mistake names its fix (%#)", (make, message) => {
   expect(make).toThrow(expect.objectContaining({ code: "invalid_option", message: expect.stringContaining(message) }));

@@ -70,6 +70,18 @@ describe("redact", () => {
     expect(String(result).slice(-18)).toBe("[redacted:api-key]");
   });
 
+  test("a document is masked like any text, and only the bytes of an image are left alone", async () => {
+    const masked = "use [redacted:api-key]";
+    const documents = (text: string) => [
+      { type: "document", source: "wiki", text },
+      { type: "document", source: { type: "text", data: text } },
+      { type: "file", data: text },
+      { type: "image", data: `AAAA/AKIA${"A".repeat(16)}/AAA`, caption: text },
+      { type: "image", source: { type: "base64", data: `AAAA/AKIA${"A".repeat(16)}/AAA` }, caption: text },
+    ];
+    expect(await read(documents(`use ${key}`))).toEqual(documents(masked));
+  });
+
   test("events chooses where it applies", async () => {
     expect(await read(key, redact({ events: ["llm_end"] }))).toBe(key);
   });
@@ -98,6 +110,11 @@ describe("truncate", () => {
     expect((await call(hooks, "t", {}, { rows: Array(500).fill(1) })).result).toMatch(/^\{"rows":\[1,.*truncated/s);
     const { result } = await call(hooks, "t", {}, { content: [image, { type: "text", text: "x".repeat(1000) }] });
     expect(result).toEqual({ content: [image, { type: "text", text: expect.stringContaining("truncated") }] });
+  });
+
+  test("a document of text is no image", async () => {
+    const document = { type: "document", source: "wiki", text: "word ".repeat(1000) };
+    expect((await call(hooksWith(truncate({ maxChars: 400 })), "t", {}, document)).result).toHaveLength(400);
   });
 
   test("it cuts after redact, whichever is listed first", async () => {

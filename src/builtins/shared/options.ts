@@ -83,6 +83,16 @@ export function checkOptions<Schema extends OptionsSchema>(
   throw optionError(builtin, `"${v.getDotPath(issue)}" ${fault}.`);
 }
 
+/** An option that is taken and does nothing leaves its user believing in a limit that is not there. */
+export function refuseIdle<Given extends object>(
+  builtin: string,
+  given: Given,
+  key: keyof Given & string,
+  why: string,
+) {
+  if (given[key] !== undefined) throw optionError(builtin, `"${key}" would do nothing: ${why}. Remove it.`);
+}
+
 const hookKeys = Object.keys(common) as (keyof HookOptions)[];
 
 /** The options for a built-in's main hook. A matcher that its event lacks is left for the core to refuse. */
