@@ -133,14 +133,19 @@ describe("the starter policy", () => {
       p.shell("cp a ~/.hookplane/cache/b"),
       p.shell("npx hookplane approvals approve apr_1"),
       p.shell("hookplane install claude-code --remove"),
+      p.shell("hookplane import forged.jsonl"),
+      p.tool("Monitor", { description: "Wait.", command: "hookplane approvals approve apr_1" }),
+      p.tool("Monitor", { description: "Watch.", command: "tail -f .env" }),
     ];
     const allowed = [
       p.shell("npm test && git commit -am 'Never rm -rf ~'"),
       p.tool("Write", { file_path: "src/a.ts" }),
+      p.tool("Monitor", { description: "Watch.", command: "tail -f build.log" }),
+      p.tool("Monitor", { description: "Listen.", ws: { url: "wss://example.com" } }),
     ];
     const reasons = (await Promise.all(stopped)).map(({ reason }) => reason);
     expect(reasons).toEqual(stopped.map(() => expect.stringMatching(/protected|not allowed/)));
-    expect((await Promise.all(allowed)).map(({ stdout }) => stdout)).toEqual(["", ""]);
+    expect((await Promise.all(allowed)).map(({ stdout }) => stdout)).toEqual(allowed.map(() => ""));
   });
 
   test("has a test gate that works once it is uncommented", async () => {

@@ -126,6 +126,14 @@ describe("tools", () => {
     }
   });
 
+  test("a monitor that runs a command is a shell, and keeps its own name too", async () => {
+    const rules = [onTool("shell", { when: 'args.command == "a"', deny: "A." }), onTool("Monitor", { deny: "B." })];
+    const p = project("claude-code", policyOf(...rules));
+    expect((await p.tool("Monitor", { command: "a" })).reason).toBe("A.");
+    expect((await p.tool("Monitor", { command: "b" })).reason).toBe("B.");
+    expect((await p.shell("b")).stdout).toBe("");
+  });
+
   test("a patch that adds a file is a write too, and one that cannot be checked is denied", async () => {
     const p = project("codex", policyOf(onTool("write", { deny: "No new files." })));
     expect((await p.tool("apply_patch", patch("*** Add File: b", "+b"))).reason).toBe("No new files.");

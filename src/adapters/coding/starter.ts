@@ -12,6 +12,7 @@ hooks:
         - hookplane approvals reject
         - hookplane install
         - hookplane hook
+        - hookplane import
         - hookplane prune
         - hookplane serve
 

@@ -37,7 +37,8 @@ export class HostCall {
   readonly #root: string;
 
   constructor(hostTool: string, input: unknown, cwd: string, root: string) {
-    this.tool = commonName(hostTool);
+    // Claude Code's `Monitor` runs a shell command, unless it is given a socket to listen to.
+    this.tool = hostTool === "Monitor" && fields(input).command !== undefined ? "shell" : commonName(hostTool);
     this.#hostTool = hostTool;
     this.#given = isFields(input) ? input : present({ input });
     this.#cwd = cwd;
@@ -48,8 +49,8 @@ export class HostCall {
   /** The other names that a rule may use for each tool. A patch that makes a file is a `write` too. */
   get aliases(): [string, readonly string[]][] {
     const adds = this.#hostTool === "apply_patch" && /\*\*\* (Add File|Move to):/.test(patchOf(this.#given));
-    const more = adds ? ["write", ...(hostNames.write ?? [])] : [];
-    return toolAliases.map(([name, names]) => [name, name === "edit" ? [...names, ...more] : names]);
+    const more = adds ? ["write", ...(hostNames.write ?? [])] : this.#hostTool === "Monitor" ? ["Monitor"] : [];
+    return toolAliases.map(([name, names]) => [name, name === this.tool ? [...names, ...more] : names]);
   }
 
   /** The host's own arguments, with `path`, `paths` and, away from the project's root, `cwd`. */
