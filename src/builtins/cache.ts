@@ -19,6 +19,8 @@ type Options = v.InferOutput<typeof schema> & { name: string };
 const late = 1000;
 /** An answer is saved before them, because they run again on every answer from the cache. */
 const early = -1000;
+/** An answer from the cache has no finish reason of its own, so one that was cut short would pass for whole. */
+const cutShort = /length|max_|filter|safety|incomplete|error/i;
 
 /** Answers a repeated model call, or a repeated call to a listed tool, from this process's memory. */
 export function cache(given?: CacheOptions): Plugin {
@@ -32,12 +34,20 @@ export function cache(given?: CacheOptions): Plugin {
 }
 
 function cacheModelCalls(hooks: Hooks, options: Options, shelf: Shelf): void {
+  const looked = new Recent<string>(10_000);
   hooks.transform("llm_start", { order: late, ...hookOn("llm_start", options) }, (e) => {
     const messages = comparable(e.messages);
     const found = messages && shelf.find(e, [e.agent, e.provider, e.model, e.instructions, messages, e.tools]);
     if (found) return respond(found);
+    looked.set(e.spanId, e.instructions ?? "");
+  });
+  // What a parallel hook injects arrives after the lookup. The key lacks it, so the answer would reach others.
+  hooks.guard("llm_start", hookOn("llm_start", options, "check"), (e) => {
+    if (looked.has(e.spanId) && looked.get(e.spanId) !== (e.instructions ?? "")) shelf.forget(e);
+    looked.delete(e.spanId);
   });
   hooks.transform("llm_end", { ...hookOn("llm_end", options, "save"), order: early, parallel: true }, (e) => {
+    if (cutShort.test(e.finishReason ?? "")) shelf.forget(e);
     shelf.save(e, { text: e.text, toolCalls: e.toolCalls.map(({ tool, args }) => ({ tool, args })) });
   });
 }
@@ -86,6 +96,11 @@ class Shelf {
     this.#answers.delete(key);
     this.#missedBySpan.set(e.spanId, key);
     return undefined;
+  }
+
+  /** This call's answer will not be kept. */
+  forget({ spanId }: HookEvent): void {
+    this.#missedBySpan.delete(spanId);
   }
 
   save(e: HookEvent<"llm_end" | "tool_end">, original: object): void {

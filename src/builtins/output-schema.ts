@@ -108,8 +108,10 @@ function isCause(unit: OutputUnit): boolean {
   return !["properties", "items", "prefixItems", "$ref", "allOf"].includes(unit.keyword);
 }
 
-/** The validator takes any object for a schema, and these slips would make it refuse every answer. */
+/** The validator takes any object for a schema, and these slips would make it refuse, or accept, every answer. */
 function refuseBadKeywords(node: unknown, path: string): void {
+  if (typeof node === "string")
+    throw optionError("output-schema", `"${path}" must be a schema, such as { type: string }.`);
   if (!isRecord(node)) return;
   if (node.type !== undefined && ![node.type].flat().every((type) => jsonTypes.includes(type))) {
     throw optionError("output-schema", `"${path}.type" must be one of ${jsonTypes.join(", ")}.`);

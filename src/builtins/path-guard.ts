@@ -47,13 +47,16 @@ export function pathGuard(given?: PathGuardOptions): Plugin {
       const judge = new PathJudge(protection, workspace);
       if (options.shellTools.includes(e.tool)) walkCall(e.args, workspace.cwd, judge, listedKeys);
       else if (isShellTool(e.tool)) walkCall(e.args, workspace.cwd, judge);
-      else if (isRecord(e.args)) {
+      else {
+        // Bare text may be anything, unless the tool is listed as one that takes paths.
+        const bare = typeof e.args === "string" && options.tool !== undefined;
+        const args = isRecord(e.args) ? e.args : bare ? { path: e.args } : { items: e.args };
         // For a file tool, `dir_path` is the path itself.
-        const cwd = folderOf({ cwd: e.args.cwd, workdir: e.args.workdir }, workspace.cwd);
+        const cwd = folderOf({ cwd: args.cwd, workdir: args.workdir }, workspace.cwd);
         const removes = /delete|move|rename/i.test(e.tool);
-        for (const path of pathsIn(e.args, holdsPaths)) judge.file(path, cwd, removes);
+        for (const path of pathsIn(args, holdsPaths)) judge.file(path, cwd, removes);
         if (/grep|search|read/i.test(e.tool)) {
-          for (const glob of pathsIn(e.args, (key) => filterKeys.test(key))) judge.filter(glob, cwd);
+          for (const glob of pathsIn(args, (key) => filterKeys.test(key))) judge.filter(glob, cwd);
         }
       }
       if (judge.reason) return deny(judge.reason);

@@ -55,6 +55,8 @@ export function verifier(given: VerifierOptions): Plugin {
   if (!options.require?.length && !command && !judge) {
     throw optionError("verifier", 'give something to check: "require", "command" or "judge".');
   }
+  if (options.after?.length === 0)
+    throw optionError("verifier", '"after" must name a tool, or nothing is ever checked.');
   const timeoutMs = options.timeoutMs + (command ? graceMs : 0);
   return (hooks) => {
     const sendBack = (fault: string) => block(options.message ? `${options.message}\n${fault}` : fault);

@@ -42,6 +42,8 @@ test.each([
   [() => builtins.fault({ rate: 0.5 }), 'give "error"'],
   [() => builtins.fault({ variants: { a: "", b: "x" }, rate: 0.1 }), '"rate" would do nothing'],
   [() => builtins.fault({ variants: { a: "", b: "x" }, model: "m" }), '"model" would do nothing'],
+  [() => builtins.verifier({ require: "t", after: [] }), '"after" must name a tool'],
+  [() => builtins.outputSchema({ schema: { properties: { a: "string" } } }), '"schema.properties.a" must be a schema'],
   [() => builtins.loopGuard({ model: "m" }), '"model" would do nothing'],
   [() => builtins.outputSchema({ schema: {}, tool: "t" }), '"tool" would do nothing'],
   [() => builtins.redact({ events: ["llm_end"], tool: "t" }), '"tool" would do nothing'],

@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import type { ModelRequest } from "hookplane";
+import { inject, type ModelRequest } from "hookplane";
 import { cache, redact, truncate } from "hookplane/builtins";
 import { afterEach, describe, expect, test, vi } from "vitest";
 import { call, hooksWith, user } from "./support.js";
@@ -156,6 +156,27 @@ describe("cache", () => {
       answers.push(await ask(hello, `s${n}`, tags));
     }
     expect(answers).toEqual(["1", "1", "2", "3", "4"]);
+  });
+
+  test("an answer to context that a parallel hook injected reaches no other session", async () => {
+    const hooks = hooksWith(cache({ per: "all" }));
+    hooks.transform("llm_start", { name: "customer", parallel: true }, (e) => inject(e.sessionId));
+    const ask = (sessionId: string) =>
+      hooks.run(
+        { sessionId },
+        async (run) => (await run.llm({ model: "m" }, (it) => ({ text: it.instructions }))).text,
+      );
+    expect([await ask("ann"), await ask("bob")]).toEqual(["ann", "bob"]);
+  });
+
+  test.each(["length", "MAX_TOKENS", "content_filter"])("a reply cut short by %s is not kept", async (finishReason) => {
+    const hooks = hooksWith(cache());
+    const ask = (text: string) =>
+      hooks.run(
+        { sessionId: "s" },
+        async (run) => (await run.llm({ model: "m" }, () => ({ text, finishReason }))).text,
+      );
+    expect([await ask("1"), await ask("2")]).toEqual(["1", "2"]);
   });
 
   test("a request with media is never answered", async () => {

@@ -4,7 +4,7 @@ import { openHooks } from "hookplane";
 import { type PathGuardOptions, pathGuard } from "hookplane/builtins";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { scratch } from "../support/environment.js";
-import { call, decider } from "./support.js";
+import { call, decider, hooksWith } from "./support.js";
 
 function project(options: PathGuardOptions = {}) {
   const folder = scratch();
@@ -50,6 +50,7 @@ test.each([
   [{ paths: [".en*"] }, "deny"],
   [{ edits: [{ file_path: ".claude/settings.local.json" }] }, "deny"],
   [{ path: ".hookplane/hookplane.db-wal" }, "deny"],
+  [[{ path: ".env" }], "deny"],
 ])("a file tool with %j gets %s", async (args, decision) => {
   expect(await project().decide(args, "edit")).toBe(decision);
 });
@@ -168,6 +169,12 @@ test("a tool that deletes or moves may not take a protected file along", async (
   const { decide } = project();
   expect(await decide({ path: ".claude" }, "list_directory")).toBe("allow");
   expect(await decide({ source: ".claude", destination: "old" }, "move_file")).toBe("deny");
+});
+
+test("a listed tool that takes bare text is given a path", async () => {
+  const hooks = hooksWith(pathGuard({ cwd: project().cwd, tool: "read" }));
+  expect((await call(hooks, "read", ".env")).status).toBe("denied");
+  expect((await call(hooks, "read", "src/a.ts")).status).toBe("ok");
 });
 
 test("options add exceptions, arguments and shell tools", async () => {

@@ -133,6 +133,7 @@ describe("the starter policy", () => {
       p.shell("cp a ~/.hookplane/cache/b"),
       p.shell("npx hookplane approvals approve apr_1"),
       p.shell("hookplane install claude-code --remove"),
+      p.tool("Bash", { command: "rm -r .claude", directory: "lib/a" }),
       p.shell("hookplane import forged.jsonl"),
       p.tool("Monitor", { description: "Wait.", command: "hookplane approvals approve apr_1" }),
       p.tool("Monitor", { description: "Watch.", command: "tail -f .env" }),

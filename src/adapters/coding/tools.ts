@@ -60,7 +60,7 @@ export class HostCall {
     const cwd = folder === this.#root ? undefined : folder;
     if (!isCommonTool(this.tool)) return present({ cwd, ...given });
     // The guards would believe these, and the host ignores them.
-    const own = { ...given, cwd, workdir: undefined };
+    const own = { ...given, cwd, workdir: undefined, directory: undefined, working_directory: undefined };
     if (this.tool === "shell") return present(own);
     const named = this.#hostTool === "apply_patch" ? patchPaths(patchOf(given)) : [text(given[this.#pathKey]) ?? []];
     const paths = [...new Set(named.flat().map((path) => resolve(folder, expandHome(path))))];

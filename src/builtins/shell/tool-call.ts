@@ -15,7 +15,9 @@ export function isShellTool(tool: string): boolean {
 
 /** The folder that a call's relative paths start from. */
 export function folderOf(args: unknown, cwd: string): string {
-  const named = isRecord(args) ? (args.cwd ?? args.workdir ?? args.dir_path) : undefined;
+  const named = isRecord(args)
+    ? (args.cwd ?? args.workdir ?? args.dir_path ?? args.directory ?? args.working_directory)
+    : undefined;
   return typeof named === "string" ? resolve(cwd, expandHome(named)) : cwd;
 }
 
@@ -24,7 +26,7 @@ export function walkCall(given: unknown, cwd: string, listener: Listener, keys: 
   // OpenAI's shell tools put their arguments under `action`.
   const args = isRecord(given) && isRecord(given.action) ? { ...given.action, ...given } : given;
   const held = isRecord(args)
-    ? keys.filter((key) => args[key] != null).map((key) => scriptOf(args[key], key))
+    ? keys.filter((key) => args[key] != null).flatMap((key) => withOperands(scriptOf(args[key], key), args.args))
     : [scriptOf(args)];
   // A call such as `{ restart: true }` holds no command under any name.
   const hidden = held.length === 0 && Object.values(args as object).some((value) => /string|object/.test(typeof value));
@@ -36,6 +38,12 @@ export function walkCall(given: unknown, cwd: string, listener: Listener, keys: 
   }
   const start = { cwd: folderOf(args, cwd), home: homedir() };
   for (const script of held) if (script !== undefined) walkScript(script, start, listener);
+}
+
+/** Some tools take the program as `command` and the rest as `args`. Others ignore `args`, so both readings count. */
+function withOperands(script: string | undefined, operands: unknown): (string | undefined)[] {
+  const words = Array.isArray(operands) ? operands.map((word) => quote(String(word))).join(" ") : operands;
+  return script !== undefined && typeof words === "string" ? [script, `${script} ${words}`] : [script];
 }
 
 /** A list is a program and its arguments, but some tools join it for a shell, so it is read as the worse of the two. */
