@@ -84,5 +84,13 @@ export function needs(permission: Permission): MiddlewareHandler<Env> {
 
 export function bodyUpTo(maxSize: number): MiddlewareHandler<Env> {
   const message = `The body is over the limit of ${formatCount(maxSize)} bytes.`;
-  return bodyLimit({ maxSize, onError: (c) => refuse(c, "too_large", message) });
+  const limit = bodyLimit({ maxSize, onError: (c) => refuse(c, "too_large", message) });
+  return (c, next) => {
+    // Without a length, bodyLimit copies the request, and the real Request cannot copy the Node adapter's stand-in.
+    if (!c.req.header("content-length") && c.req.raw.body) {
+      const { url, method, headers, body, signal } = c.req.raw;
+      c.req.raw = new Request(url, { method, headers, body, signal, duplex: "half" } as RequestInit);
+    }
+    return limit(c, next);
+  };
 }

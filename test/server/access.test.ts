@@ -175,3 +175,14 @@ test("a port in use and a bad option are usage errors", async () => {
     expect([code, stderr]).toEqual([2, expect.stringContaining(words)]);
   }
 });
+
+test("a request that does not state its length is served, with a body or without", async () => {
+  const server = await serve();
+  const headers = { "transfer-encoding": "chunked" };
+  const answer = await server.call("/api/approvals/apr_none/approve", { headers, body: { note: 5 } });
+  expect([answer.status, answer.body.error.message]).toEqual([400, expect.stringContaining("note must be text")]);
+  const { body } = await server.call("/api/protocol/connections", { method: "POST", headers });
+  const path = `/api/protocol/connections/${body.id}`;
+  expect((await server.call(path, { method: "DELETE" })).status).toBe(204);
+  expect((await server.call(`${path}?after=0`)).status).toBe(410);
+});
