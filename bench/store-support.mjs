@@ -9,17 +9,19 @@ import pg from "pg";
 import { build } from "rolldown";
 
 const root = fileURLToPath(new URL("..", import.meta.url));
-const bundle = join(root, "node_modules/.cache/hookplane-store.mjs");
+const bundle = join(root, "node_modules/.cache/hookplane-store");
 
 // The package does not export its store, so it is bundled here as the build bundles it.
 await build({
-  input: join(root, "src/store/index.ts"),
+  input: { store: join(root, "src/store/index.ts"), ids: join(root, "src/core/ids.ts") },
   platform: "node",
   external: /^[^./]/,
   transform: { target: "node20" },
-  output: { file: bundle, format: "esm", codeSplitting: false },
+  output: { dir: bundle, entryFileNames: "[name].mjs", chunkFileNames: "[name]-[hash].mjs" },
 });
-export const { openStore } = await import(pathToFileURL(bundle).href);
+const load = (name) => import(pathToFileURL(join(bundle, `${name}.mjs`)).href);
+export const { openStore } = await load("store");
+const { nextSpanId, nextUuid } = await load("ids");
 
 const folder = mkdtempSync(join(tmpdir(), "hookplane-bench-"));
 process.on("exit", () => rmSync(folder, { recursive: true, force: true }));
@@ -59,13 +61,12 @@ const prose = (length) =>
 export const message = (role, length) => ({ role, parts: [{ type: "text", content: prose(length) }] });
 const instructions = prose(1200);
 const tools = ["look_up", "refund", "mail"].map((name) => ({ name, description: prose(150) }));
-const spanPrefix = randomUUID().slice(0, 16);
-let [runs, spans] = [0, 0];
+let runs = 0;
 
 /** One turn in ten records: two model calls with a tool call between them. Its messages are added to `history`. */
-export function turn(sessionId = randomUUID(), history = []) {
+export function turn(sessionId = nextUuid(), history = []) {
   const n = runs++;
-  const [runId, time, tags] = [randomUUID(), Date.UTC(2026, 0, 1) + n * 20_000, { tenant: `tenant-${n % 20}` }];
+  const [runId, time, tags] = [nextUuid(), Date.UTC(2026, 0, 1) + n * 20_000, { tenant: `tenant-${n % 20}` }];
   const records = [];
   const add = (type, spanId, fields) => {
     const common = {
@@ -80,7 +81,7 @@ export function turn(sessionId = randomUUID(), history = []) {
     records.push({ type, ...common, tags, version: 1, decisions: [], ...fields });
   };
   const span = (kind, start, inside) => {
-    const spanId = `${spanPrefix}-${++spans}`;
+    const spanId = nextSpanId();
     add(`${kind}_start`, spanId, start);
     add(`${kind}_end`, spanId, { status: "ok", durationMs: 5 + Math.random() * 900, ...inside() });
   };

@@ -1,8 +1,8 @@
-import { randomUUID } from "node:crypto";
 import type { Hooks } from "./api.js";
 import { ignore } from "./async.js";
 import { ambient } from "./context-store.js";
 import { HookplaneError } from "./errors.js";
+import { nextUuid } from "./ids.js";
 import { type Setup, setupOf } from "./internals.js";
 import { mergeTags } from "./options.js";
 import type { EnterOptions, RunSpan } from "./span-api.js";
@@ -45,10 +45,10 @@ export async function startRun({ engine, view, prices, policy }: Setup, options:
   const earlier = resumedFrom === undefined ? undefined : await countsOf(engine, resumedFrom);
 
   const known = named ?? paused?.sessionId;
-  const sessionId = known === undefined ? randomUUID() : checkName("sessionId", known).toWellFormed();
+  const sessionId = known === undefined ? nextUuid() : checkName("sessionId", known).toWellFormed();
   const tags = mergeTags(mergeTags(paused?.tags, around?.tags), options.tags);
   const countsAs = options.sharesCounts && earlier ? { runId: resumedFrom as string, sheet: earlier } : undefined;
-  const identity = { runId: options.spanId ?? randomUUID(), sessionId, tags };
+  const identity = { runId: options.spanId ?? nextUuid(), sessionId, tags };
   const state = new RunState(engine, identity, prices, policy, countsAs);
   state.inHandler = around?.inHandler === true;
   const { ledger } = state;

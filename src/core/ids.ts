@@ -1,4 +1,4 @@
-import { createHash, createHmac, randomBytes } from "node:crypto";
+import { createHash, createHmac, randomBytes, randomUUID } from "node:crypto";
 
 const endings = Array.from({ length: 256 }, (_, at) => at.toString(16).padStart(2, "0"));
 let origin: string | undefined;
@@ -13,6 +13,18 @@ export function nextSpanId(): string {
     block = `${origin}-${Math.floor(count / endings.length).toString(16)}`;
   }
   return block + endings[at];
+}
+
+let serial: number | undefined;
+
+/**
+ * For a run or a session: a UUID whose first part counts up from a random start. One process's ids
+ * so lie together in the store's indexes, where random ones would cost a page of writing each.
+ */
+export function nextUuid(): string {
+  const random = randomUUID();
+  serial = ((serial ?? Number.parseInt(random, 16)) + 1) >>> 0;
+  return serial.toString(16).padStart(8, "0") + random.slice(8);
 }
 
 export function randomHex(bytes: number): string {
