@@ -13,7 +13,8 @@ interface Entry {
   waiter?: { batch: Batch; resolve(applied: boolean): void; reject(error: unknown): void };
 }
 
-const groupDelayMs = 2;
+/** Long enough for a model request to have left, so that the commit falls into the wait for its reply. */
+const groupDelayMs = 8;
 /** Under steady load the writer rests for this many times as long as it last wrote, so that groups grow instead of agents waiting. */
 const restFactor = 4;
 const maxRestMs = 100;
