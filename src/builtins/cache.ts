@@ -41,7 +41,7 @@ function cacheModelCalls(hooks: Hooks, options: Options, shelf: Shelf): void {
     if (found) return respond(found);
     looked.set(e.spanId, e.instructions ?? "");
   });
-  // What a parallel hook injects arrives after the lookup. The key lacks it, so the answer would reach others.
+  // The key lacks what a later hook injects, so the answer would reach others.
   hooks.guard("llm_start", hookOn("llm_start", options, "check"), (e) => {
     if (looked.has(e.spanId) && looked.get(e.spanId) !== (e.instructions ?? "")) shelf.forget(e);
     looked.delete(e.spanId);

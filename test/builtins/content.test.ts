@@ -158,9 +158,9 @@ describe("cache", () => {
     expect(answers).toEqual(["1", "1", "2", "3", "4"]);
   });
 
-  test("an answer to context that a parallel hook injected reaches no other session", async () => {
+  test.each([0, 1e9])("an answer to context injected at order %i reaches no other session", async (order) => {
     const hooks = hooksWith(cache({ per: "all" }));
-    hooks.transform("llm_start", { name: "customer", parallel: true }, (e) => inject(e.sessionId));
+    hooks.transform("llm_start", { name: "customer", parallel: true, order }, (e) => inject(e.sessionId));
     const ask = (sessionId: string) =>
       hooks.run(
         { sessionId },

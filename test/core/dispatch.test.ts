@@ -38,6 +38,14 @@ describe("order and strictness", () => {
     expect(reply.text).toBe("x\n\ny");
   });
 
+  it.each([0, 5])("shows a later transform what a parallel one injected after %i ms", async (ms) => {
+    const hooks = createHooks();
+    hooks.transform("llm_start", { name: "notes", parallel: true }, () => (ms ? sleep(ms, inject("a")) : inject("a")));
+    hooks.transform("llm_start", { name: "shout" }, (e) => rewrite({ instructions: e.instructions?.toUpperCase() }));
+    const reply = await hooks.run({}, (run) => run.llm({ model: "m" }, ({ instructions }) => ({ text: instructions })));
+    expect(reply.text).toBe("A");
+  });
+
   it("ends the transforms at the first respond, and still lets guards and end hooks judge it", async () => {
     const hooks = createHooks();
     hooks.transform("tool_start", { name: "cache" }, () => respond({ result: "cached" }));

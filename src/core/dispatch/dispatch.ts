@@ -1,4 +1,4 @@
-import { andThen } from "../async.js";
+import { andThen, ignore } from "../async.js";
 import { ambient, handlerAmbient } from "../context-store.js";
 import { HookplaneError } from "../errors.js";
 import type { MaybePromise } from "../events.js";
@@ -36,15 +36,21 @@ function runTransforms(round: Round, from: number, parallel: MaybePromise<Answer
   const { transforms } = round.step.plan;
   for (let at = from; at < transforms.length && !stopped(round); at++) {
     const hook = transforms[at] as Hook;
+    // At llm_start injected text becomes part of the request, and must not get past a transform that redacts it.
+    if (!hook.parallel && parallel.length > 0 && round.event.type === "llm_start") {
+      return andThen(join(round, parallel), (goOn) => runTransforms(round, goOn ? at : transforms.length, []));
+    }
     const answer = call(hook, round);
     if (hook.parallel) parallel.push(answer);
     else if (answer instanceof Promise) {
       return answer.then((vote) => runTransforms(round, carryOut(round, vote) ? at + 1 : transforms.length, parallel));
     } else if (!carryOut(round, answer)) break;
   }
-  return andThen(all(parallel), (votes) => {
-    for (const vote of votes) carryOut(round, vote);
-  });
+  return andThen(join(round, parallel), ignore);
+}
+
+function join(round: Round, parallel: MaybePromise<Answer>[]): MaybePromise<boolean> {
+  return andThen(all(parallel), (votes) => votes.map((vote) => carryOut(round, vote)).every(Boolean));
 }
 
 /** Applies a transform's vote, and tells whether the next transform should run. */
