@@ -44,7 +44,8 @@ export class PriceList {
   /** In US dollars. Undefined, never 0, where the usage or the price is unknown. */
   cost(call: PricedCall): MaybePromise<number | undefined> {
     const { usage, model, responseModel = model } = call;
-    if (usage?.inputTokens === undefined && usage?.outputTokens === undefined) return undefined;
+    // Every call has input, but providers leave out an output of nothing.
+    if (usage?.inputTokens === undefined) return undefined;
     const own = this.#find(responseModel) ?? this.#find(model);
     if (own) return flatCost(own, usage);
     return andThen(
