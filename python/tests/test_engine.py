@@ -32,6 +32,12 @@ def test_a_missing_engine_names_the_fix(project, monkeypatch):
     assert raised.value.code == "unavailable"
 
 
+@pytest.mark.parametrize("option", ["policy", "store"])
+def test_false_is_not_taken_for_a_file_name(option):
+    with pytest.raises(HookplaneError, match=f"{option} must be a path"):
+        open_hooks(**{option: False})
+
+
 @pytest.mark.parametrize(
     ("code", "words"), [("exit(3)", "exited with code 3"), ("import sys; sys.stdin.read()", "no answer")]
 )

@@ -267,6 +267,9 @@ export function openSqlite(path: string, { mode, timeoutMs }: Required<Pick<Stor
       if (mode !== "create") return undefined;
       createFile(path);
     }
+    if (statSync(path).isDirectory()) {
+      throw new HookplaneError("store", `The store ${path} is a folder. Name a file, such as hookplane.db in it.`);
+    }
     return new SqliteDatabase(path, mode === "read", timeoutMs) as Database;
   } catch (error) {
     throw explain(path, error);

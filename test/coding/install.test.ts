@@ -41,11 +41,18 @@ describe.each(hostNames)("install %s", (host) => {
 
 test("a file that cannot be understood is refused and left alone", async () => {
   const p = project("claude-code");
-  for (const text of ['{ "a": 1,\n }', "// note\n{}", "[]", '{ "hooks": 1 }', '{ "hooks": { "Stop": {} } }']) {
+  for (const [text, cause] of [
+    ['{ "a": 1,\n }', "a comma before the closing bracket on line 2"],
+    ["// note\n{}", "a comment on line 1"],
+    ['{ "a": 1 "b": 2 }', "comma expected on line 1"],
+    ["[]", "JSON object"],
+    ['{ "hooks": 1 }', "not an object"],
+    ['{ "hooks": { "Stop": {} } }', "Stop"],
+  ] as const) {
     const path = p.write(files["claude-code"], text);
     expect(await p.run(["install", "claude-code"])).toMatchObject({
       code: 2,
-      stderr: expect.stringContaining("left alone"),
+      stderr: expect.stringMatching(`${cause}.*left alone`),
     });
     expect(read(path)).toBe(text);
   }

@@ -160,7 +160,6 @@ test("a corrupt or foreign file is refused and left as it is", async () => {
     await fails(openStore(path), message);
     expect(readFileSync(path).equals(before)).toBe(true);
   }
-  await fails(openStore(scratch()), /must be a file/);
 });
 
 test("damage in the middle of the file is a clear error from verify", async () => {
@@ -188,6 +187,7 @@ test("a bad location is named without its password", async () => {
   }
   await fails(openStore(locateStore(cases[3][0], scratch())), /a mysql:\/\/ URL/);
   await fails(openStore(locateStore(":memory:", scratch())), /store: false/);
+  await fails(openStore(scratch()), /is a folder. Name a file/);
 });
 
 test("says how to install pg where it is missing", async () => {

@@ -49,6 +49,9 @@ def open_hooks(
     """
     if not (timeout > 0 and start_timeout > 0):
         raise HookplaneError("invalid_option", "timeout and start_timeout are seconds above 0.")
+    for option, path in {"policy": policy, "store": store}.items():
+        if not isinstance(path, (str, os.PathLike, type(None))):
+            raise HookplaneError("invalid_option", f"{option} must be a path, or None for the default.")
     flags = {"policy": policy, "store": store, "audit": audit, "capture": capture, "ask-timeout-ms": ask_timeout_ms}
     arguments = [f"--{flag}={value}" for flag, value in flags.items() if value is not None]
     listeners = {kind: listener for kind, listener in {"ask": on_ask, "log": on_log}.items() if listener}

@@ -20,7 +20,10 @@ from typing import Protocol
 from ._errors import HookplaneError
 
 MAX_MESSAGE_BYTES = 16 * 1024 * 1024
-_INSTALL = "Install it with `npm install --global hookplane`, or set HOOKPLANE_COMMAND to the command that starts it."
+_INSTALL = (
+    "Run `npm install && npm install --global .` in a clone of Hookplane, "
+    "or set HOOKPLANE_COMMAND to the command that starts it."
+)
 
 
 class Transport(Protocol):

@@ -71,7 +71,10 @@ class SettingsText {
     const [first] = errors;
     if (first) {
       const line = this.#body.slice(0, first.offset).split("\n").length;
-      this.#refuse(`is not valid JSON (${printParseErrorCode(first.error)} on line ${line})`);
+      const code = printParseErrorCode(first.error);
+      const comma = /,\s*$/.test(this.#body.slice(0, first.offset)) && /[}\]]/.test(this.#body.charAt(first.offset));
+      const words = code === "InvalidCommentToken" ? "a comment" : code.replace(/\B[A-Z]/g, " $&").toLowerCase();
+      this.#refuse(`is not valid JSON (${comma ? "a comma before the closing bracket" : words} on line ${line})`);
     }
     return isFields(value) ? value : this.#refuse("does not hold a JSON object");
   }
