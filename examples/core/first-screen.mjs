@@ -1,4 +1,5 @@
-// The README's first example. The model is scripted, and nobody is there to approve.
+// The README's first example. The model is scripted, and so is the person who approves.
+import { setTimeout as sleep } from "node:timers/promises";
 import { Agent, OpenAIProvider, Runner, setDefaultModelProvider, setTracingDisabled, tool } from "@openai/agents";
 import { ask, openHooks } from "hookplane";
 import { withHooks } from "hookplane/openai-agents";
@@ -6,26 +7,30 @@ import { startScriptedModel } from "hookplane/testing";
 import { z } from "zod";
 
 setTracingDisabled(true);
-const model = await startScriptedModel([
-  { toolCalls: [{ tool: "refund", args: { amount: 500 } }] },
-  "It needs approval.",
-]);
+const model = await startScriptedModel([{ toolCalls: [{ tool: "refund", args: { amount: 500 } }] }, "It is paid."]);
 setDefaultModelProvider(new OpenAIProvider({ baseURL: `${model.url}/v1`, apiKey: "none" }));
 const refund = tool({
   name: "refund",
   description: "",
   parameters: z.object({ amount: z.number() }),
-  execute: () => "Paid.",
+  execute: ({ amount }) => console.log(`Paid ${amount}`),
 });
 const agent = new Agent({ name: "support", tools: [refund] });
 
-const hooks = await openHooks({ askTimeoutMs: 0 }); // reads ./hookplane.yaml, records to .hookplane/
+const person = openHooks().then(async (inbox) => {
+  let request;
+  while (!request) [request] = await sleep(50).then(() => inbox.approvals.list());
+  console.log(`${request.tool} waits: ${request.reason}`);
+  await inbox.approvals.approve(request.id, { by: "finance" });
+  await inbox.close();
+});
+
+const hooks = await openHooks(); // reads ./hookplane.yaml, records to .hookplane/
 
 hooks.guard("tool_start", { name: "big-refunds", tool: "refund" }, (e) => {
-  if (e.args.amount > 100) return ask("Refund over $100");
+  if (e.args.amount > 100) return ask("Refund over $100"); // waits for a person
 });
 
 await withHooks(new Runner(), hooks).run(agent, "Refund order 17");
 
-console.log((await hooks.approvals.list()).map(({ tool, reason }) => `${tool} waits: ${reason}`).join());
-await Promise.all([hooks.close(), model.close()]);
+await Promise.all([person, hooks.close(), model.close()]);

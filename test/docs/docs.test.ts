@@ -85,7 +85,7 @@ it("lists every status, error code, command and page", async () => {
 });
 
 it.each([
-  ["first-screen", "refund waits: Refund over $100"],
+  ["first-screen", "refund waits: Refund over $100\nPaid 500"],
   ["builtins", "denied"],
   ["own-loop", "Refunded $100."],
   ["approve-later", "Refund over $100\npending\nPaid 500"],
