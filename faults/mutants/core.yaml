@@ -449,3 +449,10 @@ nested-hooks:
   replacement: view
   test: test/core/runner.test.ts
   filter: both the outer and the nested
+
+inject-before-transform:
+  file: src/core/dispatch/dispatch.ts
+  text: if (!hook.parallel && parallel.length > 0 && round.event.type === "llm_start")
+  replacement: if (false)
+  test: test/core/dispatch.test.ts
+  filter: shows a later transform what a parallel one injected
