@@ -55,13 +55,17 @@ async function measure(entry) {
   }
 
   const { bare, guarded: hooked, logged: slow } = contenders;
+  // V8 takes some thousand runs to optimise a framework, so a young process and a warm one differ.
+  const young = await compare({ bare, hooked }, { rounds: 60, calls: 10 });
+  await compare({ bare, hooked }, { rounds: 100, calls: 10 });
   const overhead = await compare({ bare, hooked }, { rounds: 60, calls: 10 });
+  const early = `${(young.hooked / young.bare).toFixed(2)}x in the first 700 runs`;
   result({
     work: `${driver.name}: a run of 5 tool calls, 10 guards`,
     beside: "the bare framework",
     value: overhead.hooked / overhead.bare,
     atMost: 1.25,
-    detail: `${duration(overhead.hooked)} beside ${duration(overhead.bare)}`,
+    detail: `${duration(overhead.hooked)} beside ${duration(overhead.bare)}; ${early}`,
   });
   const delay = await compare({ hooked, slow }, { rounds: 60 });
   result({

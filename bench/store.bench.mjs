@@ -1,5 +1,6 @@
 // What it costs to write the record: time beside raw inserts, and size as a conversation grows.
 import assert from "node:assert/strict";
+import { randomUUID } from "node:crypto";
 import { statSync } from "node:fs";
 import pg from "pg";
 import { compare, quick, result } from "./harness.mjs";
@@ -9,9 +10,9 @@ const batchSize = 100;
 const [rounds, calls] = quick ? [2, 2] : [20, 15];
 
 /** Both sides get the same records, turn them into JSON, and commit each batch durably. */
-async function throughput(database, store, raw, atLeast) {
+async function throughput(database, store, raw, { atLeast, newSessionId } = {}) {
   const batches = Array.from({ length: Math.ceil(rounds * 1.2) * calls }, () =>
-    Array.from({ length: batchSize / 10 }, () => turn()).flat(),
+    Array.from({ length: batchSize / 10 }, () => turn(newSessionId?.())).flat(),
   );
   const next = { store: batches.map(commitsOf).values(), raw: batches.values() };
   const times = await compare(
@@ -32,19 +33,25 @@ async function throughput(database, store, raw, atLeast) {
   });
 }
 
-const store = await openStore(sqlitePath());
-const sqlite = rawSqlite();
-sqlite.exec("CREATE TABLE log (id INTEGER PRIMARY KEY, body TEXT)");
-const insert = sqlite.prepare("INSERT INTO log (body) VALUES (?)");
-const sqliteLog = {
-  insert(records) {
-    sqlite.exec("BEGIN IMMEDIATE");
-    for (const record of records) insert.run(JSON.stringify(record));
-    sqlite.exec("COMMIT");
-  },
-  count: () => sqlite.prepare("SELECT count(*) AS n FROM log").get().n,
-};
-await throughput("SQLite", store, sqliteLog, 0.3);
+function sqliteLog() {
+  const sqlite = rawSqlite();
+  sqlite.exec("CREATE TABLE log (id INTEGER PRIMARY KEY, body TEXT)");
+  const insert = sqlite.prepare("INSERT INTO log (body) VALUES (?)");
+  return {
+    insert(records) {
+      sqlite.exec("BEGIN IMMEDIATE");
+      for (const record of records) insert.run(JSON.stringify(record));
+      sqlite.exec("COMMIT");
+    },
+    count: () => sqlite.prepare("SELECT count(*) AS n FROM log").get().n,
+  };
+}
+
+await throughput("SQLite", await openStore(sqlitePath()), sqliteLog(), { atLeast: 0.3 });
+await throughput("SQLite, with random session ids", await openStore(sqlitePath()), sqliteLog(), {
+  atLeast: 0.3,
+  newSessionId: randomUUID,
+});
 
 await withPostgres(async (newDatabase) => {
   const client = new pg.Client(await newDatabase());
