@@ -42,6 +42,9 @@ export class Damage {
       const lost = this.#isOutside(path, word) && kindOf(path) === "file";
       return lost ? question(`This overwrites ${show(path)}, which is outside the workspace.`) : undefined;
     }
+    if (kind === "move" && basename(path) === ".git" && this.#roots.includes(dirname(path))) {
+      return question("This moves `.git` away, and the history in it.");
+    }
     if (!recursive || !this.#isVital(path)) return undefined;
     return denial(`This ${kind === "move" ? "moves" : "changes"} all of ${show(path)}, which is not the workspace.`);
   }

@@ -8,6 +8,9 @@ const languages = byName({
   perl: { code: "-e -E", other: "" },
   ruby: { code: "-e", other: "" },
   php: { code: "-r", other: "-f" },
+  "lua luajit": { code: "-e", other: "" },
+  // Their flags are words after one dash, so only what is piped in can be told apart.
+  "pwsh powershell": { code: "", other: "" },
 });
 
 function read({ program, args }: Command) {
