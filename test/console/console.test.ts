@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { Browser, BrowserContextOptions, Page } from "playwright-core";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
+import { lacksPython, python } from "../python/support.js";
 import { noTokens, openRequest, patiently, runAgent, type Server, serve, tokenOf } from "../server/support.js";
 import { noon, open, record, wholeRun } from "../store/support.js";
 import { lacks, onPath, scratch } from "../support/environment.js";
@@ -58,6 +59,25 @@ describe.skipIf(lacks("Chromium", program))("in Chromium", () => {
     expect(existsSync(marker)).toBe(true);
     await page.getByRole("treeitem", { name: /refund/ }).click();
     await sees(page, "approved by owner via console");
+  });
+
+  test.skipIf(lacksPython("client"))("a click releases a Python tool", async () => {
+    const server = await serve();
+    const marker = join(scratch(), "wired");
+    const program = `
+import pathlib, sys, hookplane
+hooks = hookplane.open_hooks(store=sys.argv[1], timeout=60, start_timeout=60)
+hooks.guard("tool_start", name="wires")(lambda e, ctx: hookplane.ask("A wire needs approval."))
+with hooks.run() as run:
+    print(run.tool("wire", {"usd": 9}, lambda _: pathlib.Path(sys.argv[2]).touch()).status)`;
+    const agent = python("client", ["-c", program, server.store, marker], { cwd: scratch() });
+    const page = await visit(server, "on-call");
+    await follow(page, /^Approvals/);
+    await sees(page, '"usd": 9');
+    expect(existsSync(marker)).toBe(false);
+    await press(page, "Approve");
+    expect(await agent).toMatchObject({ stdout: "ok\n" });
+    expect(existsSync(marker)).toBe(true);
   });
 
   test("on a phone, a rejection's note reaches the model, and no page is wider than the screen", async () => {
