@@ -206,3 +206,20 @@ it.each([
     expect(ran).toBe(2);
   }
 });
+
+it("does not execute arguments that changed after they were checked, even where no guard would ask", async () => {
+  const store = newStorePath();
+  const { approvalId = "" } = await refund(asking(await stored({ store, askTimeoutMs: 0 })));
+  const worker = await stored({ store });
+  await worker.approvals.approve(approvalId);
+  let reads = 0;
+  const args = {
+    get amount() {
+      return ++reads <= 2 ? 500 : 9999;
+    },
+  };
+  const pay = vi.fn();
+  expect(await worker.approvals.execute(approvalId, pay, args)).toMatchObject({ status: "denied" });
+  expect(pay).not.toHaveBeenCalled();
+  expect(await worker.approvals.execute(approvalId, pay)).toMatchObject({ status: "ok" });
+});

@@ -67,6 +67,10 @@ export class Consent {
     const held = this.#held;
     if (!held || verdict.status === "aborted") return undefined;
     const { fingerprint } = actionOf(held.desk.key, this.step.run.sessionId, round.values());
+    // Going on without the grant would run other arguments wherever no guard asks, and leave it unused.
+    if (this.step.grant && fingerprint !== held.request.fingerprint) {
+      throw new HookplaneError("approval", `The request ${held.request.id} was approved for other arguments.`);
+    }
     if (fingerprint !== held.request.fingerprint) this.#held = undefined;
     return this.#held?.request;
   }
