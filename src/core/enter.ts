@@ -35,7 +35,8 @@ interface RunStart extends EnterOptions {
 }
 
 export async function startRun({ engine, view, prices, policy }: Setup, options: RunStart): Promise<RunSpan> {
-  if (engine.closed) throw new HookplaneError("closed", "These hooks have been closed. Open new ones.");
+  if (engine.closed) throw closedError();
+  if (options.agent !== undefined && options.agent !== null) checkName("agent", options.agent);
   const around = ambient.getStore();
   const named = options.sessionId ?? around?.sessionId ?? options.conversationId;
   const key = options.resumedFrom ?? options.resumeKey;
@@ -62,8 +63,14 @@ export async function startRun({ engine, view, prices, policy }: Setup, options:
     await writer?.refresh(ledger.run);
     return new RootRun(state, view, options);
   }
+  // `close` ends only the runs that it knows of, and this one would go on unrecorded.
+  if (engine.closed) throw closedError();
   const run = new RootRun(state, view, options);
   if (writer && !writer.store.detached) engine.recordedRuns.add(run);
   const inherit = (to: Postings) => earlier && !countsAs && ledger.inherit(to, earlier, resumedFrom as string);
   return run.start({ ...options, resumedFrom }, inherit);
+}
+
+function closedError(): HookplaneError {
+  return new HookplaneError("closed", "These hooks have been closed. Open new ones.");
 }

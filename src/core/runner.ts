@@ -106,11 +106,12 @@ class Loop {
 
   async #llm(given: Parameters<Run["llm"]>[0], callModel: (request: ModelRequest) => MaybePromise<RawReply>) {
     await this.#ready();
-    const span = await this.span.startLlm(given);
+    // A loop may add to its lists while the decision is awaited.
+    const judged = { ...given, messages: given.messages?.slice() ?? [], tools: given.tools?.slice() ?? [] };
+    const span = await this.span.startLlm(judged);
     let reply: RawReply;
     try {
-      const request = { ...given, messages: given.messages ?? [], tools: given.tools ?? [], ...span.changes };
-      reply = span.answer ?? (await callModel(request)) ?? {};
+      reply = span.answer ?? (await callModel({ ...judged, ...span.changes })) ?? {};
     } catch (error) {
       await span.fail({ error });
       throw error;

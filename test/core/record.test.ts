@@ -177,3 +177,32 @@ it("writes each object of a densely cyclic result once", () => {
   for (const node of nodes) node.others = [...nodes];
   expect(JSON.stringify(toJson(nodes[0])).match(/"id"/g)).toHaveLength(30);
 });
+
+describe("an event that does not fit a record never holds up the store", () => {
+  it("with reasons and logs that are over the limit together", { timeout: 120_000 }, async () => {
+    const hooks = await stored();
+    for (const name of ["a", "b"]) {
+      hooks.guard("tool_start", { name }, (_, ctx) => {
+        const text = "- ".repeat(4_500_000);
+        ctx.log(text);
+        return deny(text);
+      });
+    }
+    await callTool(hooks);
+    await hooks.flush();
+    const [{ decisions, logs }] = await collect(hooks.records({ type: "tool_start" }));
+    expect(decisions.map(({ decision, reason }: any) => [decision, reason.length])).toEqual([
+      ["deny", 2 ** 20],
+      ["deny", 2 ** 20],
+    ]);
+    expect(logs.map(({ text }: any) => text.length)).toEqual([2 ** 20, 2 ** 20]);
+  });
+
+  it("with an agent that is no name", async () => {
+    const hooks = await stored();
+    await expect(hooks.run({ agent: { toString: 1 } as never }, () => {})).rejects.toThrow("must be a string");
+    await callTool(hooks);
+    await hooks.flush();
+    expect(await collect(hooks.records({ type: "run_start" }))).toHaveLength(1);
+  });
+});

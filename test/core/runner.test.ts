@@ -1,7 +1,7 @@
 import { ask, block, createHooks, deny, HookplaneError, inject, respond, rewrite } from "hookplane";
 import { enter } from "hookplane/adapter";
 import { describe, expect, it } from "vitest";
-import { callTool, never, sleep, watched } from "../support/engine.js";
+import { callTool, never, sleep, stored, watched } from "../support/engine.js";
 
 const trace = (records: any[]) => records.map((r) => [r.type, r.agent, r.status].filter(Boolean).join(" "));
 
@@ -259,4 +259,27 @@ it("applies the hooks of both the outer and the nested agent, each once", async 
   inner.guard("tool_start", { name: "g" }, (e) => void fired.push(`inner ${e.tool}`));
   await callTool(outer, "a", {}, "s", () => callTool(inner, "b", {}, "s", () => callTool(outer.fork(), "c")));
   expect(fired).toEqual(["outer a", "outer b", "inner b", "outer c", "inner c"]);
+});
+
+it("refuses a run that is still starting when the hooks close, since it could not be recorded", async () => {
+  const hooks = await stored();
+  hooks.guard("tool_start", { name: "any" }, () => {});
+  const starting = callTool(hooks, "refund", {}, "s").catch((error) => error);
+  await hooks.close();
+  expect(await starting).toMatchObject({ code: "closed" });
+});
+
+it("sends the model the messages and tools that the guards judged", async () => {
+  const hooks = createHooks();
+  const request = { model: "m", messages: [] as any[], tools: [] as any[] };
+  hooks.guard("llm_start", { name: "slow" }, async (e) => {
+    if (e.messages.length + e.tools.length > 0) return deny("Not these");
+    await sleep(1);
+    request.model = "other";
+    request.messages.push({ role: "user", parts: [] });
+    request.tools.push({ name: "shell" });
+  });
+  const sent: unknown[] = [];
+  await hooks.run({}, (run) => run.llm(request, (final) => ({ text: String(sent.push(final)) })));
+  expect(sent).toEqual([{ model: "m", messages: [], tools: [] }]);
 });

@@ -2,6 +2,7 @@ import { eventMap, type HookEvent, type Json } from "../events.js";
 import { fingerprint } from "../ids.js";
 import { type Capture, type EventRecord, type Original, type RecordExtras, recordVersion } from "../record.js";
 import { toJson } from "./json.js";
+import { maskText } from "./mask.js";
 
 export interface RecordSettings {
   /** For the fingerprints of masked and replaced values. */
@@ -11,6 +12,7 @@ export interface RecordSettings {
 
 /** Masking these could join two spans or split a session, and they are never content. */
 const verbatim = new Set(["type", "sessionId", "runId", "spanId", "parentSpanId", "framework", "status"]);
+const maxNoteChars = 1024 * 1024;
 const none: readonly never[] = Object.freeze([]);
 
 /** The event as frozen JSON-safe data with secrets masked. It shares nothing with the event. */
@@ -29,7 +31,11 @@ export function toRecord(
   record.decisions = none;
   for (const name in extras) {
     const value = extras[name as keyof typeof extras];
-    if (value !== undefined) record[name] = toJson(value, key);
+    if (value === undefined) continue;
+    // Every reader takes these for lists, so the size limit must not replace them whole.
+    if (name === "decisions") record[name] = recordNotes(value as object[], "reason", key);
+    else if (name === "logs") record[name] = recordNotes(value as object[], "text", key);
+    else record[name] = toJson(value, key);
   }
   if (capture === "metadata") {
     record.capture = capture;
@@ -44,6 +50,15 @@ function recordField(name: string, value: unknown, key: string): unknown {
   // The size limit is for each message, so that a long conversation stays readable.
   if (name === "messages" && Array.isArray(value)) return Object.freeze(value.map((message) => toJson(message, key)));
   return toJson(value, key);
+}
+
+function recordNotes(notes: readonly object[], field: string, key: string): readonly unknown[] {
+  const brief = (note: object) => {
+    const text = (note as Record<string, unknown>)[field];
+    if (typeof text !== "string" || text.length <= maxNoteChars) return note;
+    return { ...note, [field]: maskText(text, key).slice(0, maxNoteChars) };
+  };
+  return Object.freeze(notes.map((note) => toJson(brief(note), key)));
 }
 
 /** What stands in the record for a value that a hook rewrote or withheld. */
