@@ -1,6 +1,6 @@
-import { createHooks, deny, type Hooks } from "hookplane";
+import { createHooks, deny, type Hooks, rewrite } from "hookplane";
 import { enter } from "hookplane/adapter";
-import { describe, expect, it } from "vitest";
+import { describe, expect, it, vi } from "vitest";
 import { callTool, newStorePath, sleep, stored, watched } from "../support/engine.js";
 
 /** What a guard would read in this session now. */
@@ -267,4 +267,46 @@ it("lets a judge's own run use the totals that its caller is contending for", as
   });
   const calls = await hooks.session({ tags }, () => Promise.all([1, 2, 3].map(() => callTool(hooks, "work"))));
   expect(calls.map((call) => call.status)).toEqual(["ok", "ok", "ok"]);
+});
+
+it("sees that a call has failed in another process, in the middle of a run", async () => {
+  const store = newStorePath();
+  const [one, other] = [await stored({ store }), await stored({ store })];
+  for (const hooks of [one, other]) {
+    hooks.guard("tool_start", { name: "one-at-a-time" }, (_, ctx) => {
+      if (ctx.session.calls("deploy").some((call) => call.status === "running")) return deny("Busy");
+    });
+  }
+  let fail: ((error: Error) => void) | undefined;
+  const first = callTool(one, "deploy", {}, "s", () => new Promise((_, reject) => (fail = reject)));
+  await vi.waitUntil(() => fail, { timeout: 30_000 });
+  await other.run({ sessionId: "s" }, async (run) => {
+    expect(await run.tool({ tool: "deploy" }, () => {})).toMatchObject({ status: "denied" });
+    fail?.(new Error("No room"));
+    await first;
+    expect(await run.tool({ tool: "deploy" }, () => {})).toMatchObject({ status: "ok" });
+  });
+});
+
+it("holds the counts of no more paused runs than maxSessions", async () => {
+  const hooks = createHooks({ maxSessions: 2 });
+  const ids: string[] = [];
+  for (let n = 0; n < 5; n++) {
+    const run = await enter(hooks, { framework: "test" });
+    const agent = await run.startAgent({ agent: "a" });
+    await (await agent.startTool({ tool: "mail" })).end({ result: "sent" });
+    await run.end({ status: "paused" });
+    ids.push(run.runId);
+  }
+  const counts: number[] = [];
+  hooks.guard("agent_start", { name: "counts" }, (_, ctx) => void counts.push(ctx.run.count()));
+  for (const resumedFrom of [ids[4], ids[0]]) await hooks.run({ resumedFrom }, () => {});
+  expect(counts).toEqual([1, 0]);
+});
+
+it("keeps no arguments that a transform replaced with null", async () => {
+  const hooks = createHooks();
+  hooks.transform("tool_start", { name: "drop" }, () => rewrite({ args: null }));
+  await callTool(hooks, "mail", { to: "a@example.com" }, "s");
+  expect(await peek(hooks, (ctx) => ctx.session.calls()[0].args)).toBeNull();
 });

@@ -82,7 +82,7 @@ export class ToolCallSpan extends BaseSpan implements ToolSpan {
     step.grant = options?.grant;
     if (options?.hosted) step.extras = { hosted: true };
     step.book = (to, { status, round }) => {
-      const args = round?.changes?.args ?? resolve(this.#shown);
+      const args = round?.changes && "args" in round.changes ? round.changes.args : resolve(this.#shown);
       this.#row = status === "ok" ? state.ledger.startCall(to, this.spanId, this.#tool, args, draft.time) : undefined;
     };
     const started = this.judge(step, (verdict) => this.#started(verdict));

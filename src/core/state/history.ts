@@ -2,7 +2,7 @@ import type { History, Matcher, PastCall, Totals } from "../api.js";
 import { compileMatcher, isName } from "../glob.js";
 import { maxPastCalls } from "../limits.js";
 import type { Ledger } from "./ledger.js";
-import { fromKeyPart } from "./scopes.js";
+import { callKey, fromKeyPart } from "./scopes.js";
 import type { Cell, Sheet, ToolRows } from "./sheet.js";
 
 /** Notes that a decision rests on this cell, so that the commit can check it. */
@@ -98,6 +98,12 @@ export class SheetHistory extends SheetTotals implements History {
     let rows = tools.flatMap(({ calls }) => calls);
     if (session !== this) rows = rows.filter((row) => ledger.owns(row));
     if (tools.length > 1) rows.sort((a, b) => a.n - b.n);
-    return rows.slice(-maxPastCalls).map((row) => ledger.show(row));
+    rows = rows.slice(-maxPastCalls);
+    for (const row of rows) {
+      // No count changes when a call fails or is cut short, which another process may have seen happen.
+      const stored = row.status === "running" && ledger.session.cells.get(callKey(row.id));
+      if (stored) this.depend(stored);
+    }
+    return rows.map((row) => ledger.show(row));
   };
 }

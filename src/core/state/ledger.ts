@@ -38,9 +38,9 @@ export class Ledger {
     private readonly borrowed?: Sheet,
   ) {
     this.session = cache.get("session", sessionScope(sessionId));
-    this.session.pins++;
     this.run = borrowed ?? new Sheet(runScope(runId));
     this.#sheets = [this.session, this.run];
+    for (const sheet of this.#sheets) sheet.pins++;
   }
 
   get tags(): Tags {

@@ -105,7 +105,11 @@ export class Sheet {
 
   #set(key: string, value: string | number | null): void {
     if (key.startsWith("call/")) {
-      this.#setCall(key, value === null ? undefined : parseFrozen<CallRow>(String(value)));
+      const row = value === null ? undefined : parseFrozen<CallRow>(String(value));
+      this.#setCall(key, row);
+      // Only a running call can still change, so only it has a cell for a decision to rest on.
+      this.cell(key).value = value;
+      if (row?.status !== "running") this.cells.delete(key);
       return;
     }
     if (key.startsWith("count/") && !this.cells.get(key)?.value) this.tool(fromKeyPart(key.slice("count/".length)));
