@@ -15,6 +15,10 @@ const args = {
   list: [1, 2, 3],
   constructor: "own",
   date: new Date("2026-03-31T00:00:00Z"),
+  url: new URL("https://example.com/a"),
+  urls: [new URL("https://example.org")],
+  set: new Set(["drop"]),
+  map: new Map([["sql", "drop"]]),
   pay: [{ id: "certificate_1" }, { id: "card_2" }, { id: "certificate_3" }],
 };
 const context = {
@@ -39,6 +43,14 @@ describe("an expression", () => {
     ["[size(args.text), args.text.lowerAscii(), args.text.substring(1, 3)]", [6, "drop 😀", "ro"]],
     ["args.text.replace('D', '$&').split(' ').join('-')", "$&rop-😀"],
     ['args.text.matches(r"(?i)\\bdrop\\b") && !args.text.matches("^rop")', true],
+    [
+      "['😀ab'.substring(1), '😀ab'.substring(0, 9), '😀ab'.indexOf('a'), '😀ab'.lastIndexOf('b')]",
+      ["ab", "😀ab", 1, 2],
+    ],
+    ["['😀a'.split(''), '😀a'.replace('', '-'), '\\uFF5E' < '😀']", [["😀", "a"], "-😀-a-", true]],
+    ["args.url == 'https://example.com/a' && !(args.url in args.urls) && args.url.startsWith('https:')", true],
+    ["[string(args.url), args.url + '?', size(args.url)]", ["https://example.com/a", "https://example.com/a?", 21]],
+    ["[string(args.set), string([args.map])]", ['["drop"]', '[{"sql":"drop"}]']],
     ["args.pay.filter(p, p.id.startsWith('certificate')).size()", 2],
     ["args.list.map(x, x > 1, x * 2).sum()", 10],
     ["args.list.all(x, args.list.exists(y, y >= x) && x < 4) && args.list.exists_one(x, x == 2)", true],
@@ -68,6 +80,8 @@ describe("an expression", () => {
     ["args.n && true", "Expected a bool"],
     ["1 / (args.n - 2)", "Division by zero"],
     ["[{}].all(m, m.a == 1)", "No such key: a"],
+    ["args.text.substring(args.text.indexOf('@'))", "substring() takes"],
+    ["args.text.substring(3, 1)", "substring() takes"],
     ["timestamp(time)", "takes seconds"],
   ])("%s fails", (source, message) => {
     expect(() => run(source)).toThrow(message);

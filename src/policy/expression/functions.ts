@@ -54,7 +54,7 @@ function divisor(number: number): number {
 }
 
 function add(a: unknown, b: unknown): unknown {
-  if (typeof a === "string") return a + asString(b);
+  if (kindOf(a) === "string") return asString(a) + asString(b);
   return kindOf(a) === "list" ? [...asList(a), ...asList(b)] : asNumber(a) + asNumber(b);
 }
 
@@ -64,9 +64,9 @@ function isIn(item: unknown, within: unknown): boolean {
 }
 
 function size(value: unknown): number {
-  if (typeof value !== "string") return membersOf(value).length;
+  if (kindOf(value) !== "string") return membersOf(value).length;
   let count = 0;
-  for (const _ of value) count++;
+  for (const _ of asString(value)) count++;
   return count;
 }
 
@@ -75,8 +75,30 @@ function toNumber(value: unknown): number {
   return /^[+-]?\d+(\.\d+)?(e[+-]?\d+)?$/i.test(value) ? Number(value) : fail("The text is not a number.");
 }
 
+/** CEL counts code points, and JavaScript UTF-16 units. */
+function toCodePoints(text: string, units: number): number {
+  return units < 0 ? units : size(text.slice(0, units));
+}
+
+function toUnits(text: string, codePoints: number): number {
+  let units = 0;
+  for (let left = codePoints; left > 0 && units < text.length; left--) {
+    units += (text.codePointAt(units) as number) > 0xffff ? 2 : 1;
+  }
+  return units;
+}
+
+/** The -1 of a failed `indexOf` must fail the rule, not count from the end. */
 function substring(value: unknown, from: unknown, to: unknown): string {
-  return asString(value).slice(asNumber(from), to === undefined ? undefined : asNumber(to));
+  const [text, start] = [asString(value), asNumber(from)];
+  const end = to === undefined ? undefined : asNumber(to);
+  if (start < 0 || start > (end ?? start)) fail("substring() takes a start from 0, and an end that is not before it.");
+  return text.slice(toUnits(text, start), end === undefined ? end : toUnits(text, end));
+}
+
+function replace(value: unknown, from: unknown, to: unknown): string {
+  const sought = asString(from);
+  return asString(value).replaceAll(sought === "" ? /(?:)/gu : sought, () => asString(to));
 }
 
 /** Operators by their sign, functions by their name, and methods by their name after a dot. */
@@ -107,18 +129,14 @@ export const functions: Readonly<Record<string, Definition>> = {
   ".contains": onTexts("bool", (text, part) => text.includes(part)),
   ".startsWith": onTexts("bool", (text, part) => text.startsWith(part)),
   ".endsWith": onTexts("bool", (text, part) => text.endsWith(part)),
-  ".indexOf": onTexts("number", (text, part) => text.indexOf(part)),
-  ".lastIndexOf": onTexts("number", (text, part) => text.lastIndexOf(part)),
-  ".split": onTexts("list", (text, separator) => text.split(separator)),
+  ".indexOf": onTexts("number", (text, part) => toCodePoints(text, text.indexOf(part))),
+  ".lastIndexOf": onTexts("number", (text, part) => toCodePoints(text, text.lastIndexOf(part))),
+  ".split": onTexts("list", (text, separator) => (separator === "" ? [...text] : text.split(separator))),
   ".lowerAscii": onText("string", (text) => text.replace(/[A-Z]+/g, (letters) => letters.toLowerCase())),
   ".upperAscii": onText("string", (text) => text.replace(/[a-z]+/g, (letters) => letters.toUpperCase())),
   ".trim": onText("string", (text) => text.trim()),
   ".substring": { takes: ["string", "number", "number"], optional: 1, gives: "string", run: substring },
-  ".replace": {
-    takes: ["string", "string", "string"],
-    gives: "string",
-    run: (text, from, to) => asString(text).replaceAll(asString(from), () => asString(to)),
-  },
+  ".replace": { takes: ["string", "string", "string"], gives: "string", run: replace },
   ".join": {
     takes: ["list", "string"],
     optional: 1,

@@ -17,9 +17,9 @@ export function isFault(error: unknown): error is Error {
 
 export type Kind = "null" | "bool" | "number" | "string" | "list" | "map";
 
-/** A tool's schema may have coerced an argument to a BigInt or a Date. Both count as numbers. */
+/** A tool's schema may have coerced an argument to a BigInt or a Date, which count as numbers, or a URL, which is text. */
 export function kindOf(value: unknown): Kind {
-  if (typeof value === "string") return "string";
+  if (typeof value === "string" || value instanceof URL) return "string";
   if (typeof value === "boolean") return "bool";
   if (typeof value === "number" || typeof value === "bigint" || value instanceof Date) return "number";
   if (value === null || value === undefined) return "null";
@@ -38,7 +38,8 @@ export function asNumber(value: unknown): number {
 }
 
 export function asString(value: unknown): string {
-  return typeof value === "string" ? value : mismatch("string", value);
+  if (typeof value === "string") return value;
+  return value instanceof URL ? value.href : mismatch("string", value);
 }
 
 export function asBool(value: unknown): boolean {
@@ -69,7 +70,8 @@ export function lookUp(from: unknown, key: unknown): unknown {
 export function equal(a: unknown, b: unknown, depth = 0): boolean {
   if (a === b) return true;
   const kind = kindOf(a);
-  if (kind === "string" || kind === "bool" || kind !== kindOf(b)) return false;
+  if (kind === "bool" || kind !== kindOf(b)) return false;
+  if (kind === "string") return asString(a) === asString(b);
   if (kind === "null") return true;
   if (kind === "number") return asNumber(a) === asNumber(b);
   if (depth > maxDepth) fail(`Values that are compared may have at most ${maxDepth} levels of nesting.`);
@@ -81,17 +83,31 @@ export function equal(a: unknown, b: unknown, depth = 0): boolean {
 
 /** Below, at or above zero, as `a` sorts before, with or after `b`. */
 export function order(a: unknown, b: unknown): number {
-  if (typeof a === "string" && typeof b === "string") return a < b ? -1 : Number(a > b);
+  if (kindOf(a) === "string" && kindOf(b) === "string") return orderText(asString(a), asString(b));
   const [left, right] = [asNumber(a), asNumber(b)];
   return left < right ? -1 : Number(left > right);
+}
+
+/** By code point, as in CEL. JavaScript's own order puts emoji before some letters. */
+function orderText(a: string, b: string): number {
+  let at = 0;
+  while (at < a.length && a[at] === b[at]) at++;
+  return (a.codePointAt(at) ?? -1) - (b.codePointAt(at) ?? -1);
+}
+
+/** JSON would show a Set or a Map as `{}`, in which a search finds nothing. */
+function spelledOut(_key: string, item: unknown): unknown {
+  if (item instanceof Set) return [...item];
+  if (item instanceof Map) return Object.fromEntries(Array.from(item, ([key, value]) => [toText(key), value]));
+  return typeof item === "bigint" ? String(item) : item;
 }
 
 /** Text as it is, and anything else as JSON. */
 export function toText(value: unknown): string {
   if (typeof value !== "object" || value === null) return String(value);
-  if (value instanceof Date) return value.toJSON();
+  if (value instanceof Date || value instanceof URL) return String(value.toJSON());
   try {
-    return JSON.stringify(value, (_, item) => (typeof item === "bigint" ? String(item) : item));
+    return JSON.stringify(value, spelledOut);
   } catch {
     return fail("A value that contains itself cannot become text.");
   }
