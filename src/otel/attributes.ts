@@ -78,7 +78,7 @@ export function contentAttributes(record: EventRecord): Attributes {
         "gen_ai.system_instructions":
           record.instructions && JSON.stringify([{ type: "text", content: record.instructions }]),
         "gen_ai.input.messages": JSON.stringify(record.messages),
-        "gen_ai.tool.definitions": JSON.stringify(record.tools.map((tool) => ({ type: "function", ...tool }))),
+        "gen_ai.tool.definitions": JSON.stringify(listed(record.tools).map((tool) => ({ type: "function", ...tool }))),
       };
     case "llm_end":
       return { "gen_ai.output.messages": JSON.stringify([outputMessage(record)]) };
@@ -88,7 +88,7 @@ export function contentAttributes(record: EventRecord): Attributes {
 }
 
 function outputMessage({ text, toolCalls, finishReason, status }: EventRecord<"llm_end">): object {
-  const calls = toolCalls.map(({ callId, tool, args }) => ({
+  const calls = listed(toolCalls).map(({ callId, tool, args }) => ({
     type: "tool_call",
     id: callId,
     name: tool,
@@ -98,6 +98,11 @@ function outputMessage({ text, toolCalls, finishReason, status }: EventRecord<"l
   const parts = [...(text ? [{ type: "text", content: text }] : []), ...calls];
   // Phoenix drops a message that has no finish reason.
   return { role: "assistant", parts, finish_reason: finishReason ?? inferred };
+}
+
+/** A list over the size limit is recorded as its start, length and hash. */
+function listed<T>(items: readonly T[]): readonly T[] {
+  return Array.isArray(items) ? items : [];
 }
 
 function asText(value: unknown): string | undefined {

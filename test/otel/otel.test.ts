@@ -121,3 +121,14 @@ it("gives the record's totals after export over OTLP and import", async () => {
   expect(await totals(live)).toMatchObject({ sessions: 1, runs: 2, modelCalls: 4, costUsd: 0.005, unpricedCalls: 2 });
   expect(await totals(imported)).toEqual(await totals(live));
 });
+
+it("ends the span of a model call whose content is over the size limit", { timeout: 120_000 }, async () => {
+  const hooks = createHooks().use(otel({ content: true }));
+  const args = { text: "- ".repeat(4_500_000) };
+  const toolCalls = ["a", "b"].map((callId) => ({ callId, tool: "write", args }));
+  const tools = ["a", "b"].map((name) => ({ name, description: args.text }));
+  await hooks.run({}, (run) => run.llm({ model: "acme-9", tools }, () => ({ toolCalls })));
+  await hooks.flush();
+  const span = memory.getFinishedSpans().find(({ name }) => name === "chat acme-9");
+  expect(span?.attributes).toHaveProperty(["gen_ai.input.messages"]);
+});
