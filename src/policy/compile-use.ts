@@ -71,7 +71,7 @@ function conditions(compiler: Compiler, path: Path, events: EventType[], when: s
   let missing: MissingField | undefined;
   for (const event of events) {
     try {
-      compiled[event] = compiler.condition(path, event, when, matchers);
+      compiled[event] = compiler.condition(path, event, when, matchers, true);
     } catch (error) {
       if (!(error instanceof MissingField)) throw error;
       if (!missing || error.offset > missing.offset) missing = error;

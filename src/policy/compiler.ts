@@ -1,9 +1,9 @@
 import { HookplaneError } from "../core/errors.js";
 import type { EventType, Json } from "../core/events.js";
 import type { Matchers } from "./compiled.js";
-import { Mistake } from "./expression/checks.js";
+import { isStrayMatcher, Mistake } from "./expression/checks.js";
 import { lowerExpression, type Scope } from "./expression/lower.js";
-import { neverTrue } from "./expression/never-true.js";
+import { neverSeen, neverTrue } from "./expression/never-true.js";
 import { lowerTemplate } from "./expression/template.js";
 import { constant, type Expression } from "./expression/tree.js";
 import type { Path, Source } from "./source.js";
@@ -34,16 +34,14 @@ export class Compiler {
         this.source.report([...path, key], `This can never fire: "tool" matches only a tool's name. ${fix}`);
         continue;
       }
-      // An agent's name is free text, and may well have a comma.
-      const stray = key === "agent" ? /[|!^[\]]/ : /[|!^[\],$]|^\.\*|_\.\*/;
-      if (!names.some((name) => stray.test(name.replace(/\{[^{}]*\}/g, "")))) continue;
+      if (!names.some((name) => isStrayMatcher(key, name))) continue;
       const fix = `"${key}" takes a name, a glob or a list such as [a, b_*], not a regular expression or joined names.`;
       this.source.report([...path, key], `This can never fire: ${fix}`);
     }
   }
 
   /** Throws a `Mistake`, since a built-in's condition need not suit each of its events. */
-  condition(path: Path, event: EventType, when: string | boolean, matchers: Matchers): Expression {
+  condition(path: Path, event: EventType, when: string | boolean, matchers: Matchers, mayObserve = false): Expression {
     const { tree, shape } = lowerExpression(String(when), this.#scope(path, event));
     if (shape.kind !== "bool" && shape.kind !== "any") {
       throw new Mistake(
@@ -51,6 +49,8 @@ export class Compiler {
         0,
       );
     }
+    const unseen = neverSeen(tree, mayObserve ? undefined : event);
+    if (unseen) throw new Mistake(`This can never fire: ${unseen}`, 0);
     if (neverTrue(tree, matchers)) {
       const fix = "Fix it, or use shadow: true to turn the hook off.";
       throw new Mistake(`This can never fire: the condition is false, or contradicts itself or a matcher. ${fix}`, 0);

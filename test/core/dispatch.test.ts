@@ -228,3 +228,7 @@ it("refuses a misspelt session, which would start afresh each time", async () =>
   expect(() => hooks.session("s", () => {})).toThrow("Call it as");
   await expect(hooks.run({ session: "s" }, () => {})).rejects.toThrow("sessionId");
 });
+
+it.each(["get_{user", "get_user}", "{a,{b,c}}"])("refuses the glob %s, which would match nothing", (tool) => {
+  expect(() => createHooks().guard("tool_start", { name: "g", tool }, () => {})).toThrow("tool must be a name");
+});

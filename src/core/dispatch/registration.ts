@@ -32,8 +32,9 @@ const wholeFrom = (least: number): Check => [
   (value) => Number.isInteger(value) && (value as number) >= least,
   `a whole number from ${least}`,
 ];
-/** Regular expressions and negations would be taken as names, and then never match. */
-const isPattern = (value: unknown) => typeof value === "string" && /^[^!^[\]|]+$/.test(value);
+/** Regular expressions, negations and stray or nested braces would be taken as names, and then never match. */
+const isPattern = (value: unknown) =>
+  typeof value === "string" && /^[^!^[\]|]+$/.test(value) && !/[{}]/.test(value.replace(/\{[^{}]*\}/g, ""));
 const matcher: Check = [
   (value) => (Array.isArray(value) ? value.length > 0 && value.every(isPattern) : isPattern(value)),
   'a name, a glob with *, ? or {a,b}, or a list of them, such as ["refund", "cancel_*"]',

@@ -27,6 +27,11 @@ export function choices(word: string, candidates: readonly string[]): string {
   return didYouMean(word, candidates) || ` Use one of: ${candidates.join(", ")}.`;
 }
 
+/** Whether a matcher is a regular expression or joined names. An agent's name is free text, and may well have a comma. */
+export function isStrayMatcher(key: "tool" | "agent" | "model", name: string): boolean {
+  return (key === "agent" ? /[|!^[\]]/ : /[|!^[\],$]|^\.\*|_\.\*/).test(name.replace(/\{[^{}]*\}/g, ""));
+}
+
 export function expectKind({ shape, offset }: Checked, kind: Shape["kind"]): void {
   if (kind === "any" || shape.kind === "any" || shape.kind === kind) return;
   throw new Mistake(`A ${kind} is needed here, but this is a ${shape.kind}.`, offset);

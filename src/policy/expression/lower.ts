@@ -1,6 +1,15 @@
 import { type ASTNode, Environment, ParseError } from "@marcbachmann/cel-js";
 import { type EventType, eventTypes, hasField, type Json } from "../../core/events.js";
-import { type Checked, checkCall, choices, expectKind, MissingField, Mistake, memberShape } from "./checks.js";
+import {
+  type Checked,
+  checkCall,
+  choices,
+  expectKind,
+  isStrayMatcher,
+  MissingField,
+  Mistake,
+  memberShape,
+} from "./checks.js";
 import {
   anything,
   bool,
@@ -176,8 +185,20 @@ function historyMember(of: "run" | "session", name: string, offset: number, args
     throw new Mistake(`${of} has no such member as "${name}".${choices(meant, members)}`, offset);
   }
   if (args?.[0] && args[0].shape.kind !== "list") expectKind(args[0], "string");
+  if (args?.[0]) checkToolMatcher(args[0]);
   const tree: Expression = { op: "history", of, name, ...(args && { args: args.map((arg) => arg.tree) }) };
   return { tree, shape: historyShapes[key] as Shape, offset };
+}
+
+/** One that matches no tool would count 0 for ever, and its limit never be reached. */
+function checkToolMatcher({ tree, offset }: Checked): void {
+  for (const each of tree.op === "list" ? tree.items : [tree]) {
+    if (each.op !== "value" || !isStrayMatcher("tool", String(each.value))) continue;
+    throw new Mistake(
+      'Give a name, a glob or a list such as ["a", "b_*"], not a regular expression or joined names.',
+      offset,
+    );
+  }
 }
 
 function member(node: Node<"." | ".?" | "[]" | "[?]">, scope: Inner, optional: boolean): Checked {
@@ -196,7 +217,8 @@ function functionCall({ args: [name, written], pos }: Node<"call">, scope: Inner
   if (name === "has" && args.some(({ tree }) => !("optional" in tree))) {
     throw new Mistake("has() takes a field, without quotes: has(args.amount).", pos);
   }
-  return checkCall(name, args, pos);
+  const checked = checkCall(name, args, pos);
+  return name === "type" ? { ...checked, shape: { kind: "string", oneOf: [...new Set(typeNames.values())] } } : checked;
 }
 
 function methodCall(node: Node<"rcall">, scope: Inner): Checked {

@@ -1,3 +1,4 @@
+import type { EventType, Status } from "../../core/events.js";
 import { compileMatcher } from "../../core/glob.js";
 import type { Matchers } from "../compiled.js";
 import { functions } from "./functions.js";
@@ -17,6 +18,37 @@ export function neverTrue(condition: Expression, matchers: Matchers): boolean {
   if (condition.op !== "&&") return missesMatcher(condition, matchers);
   const parts = conjuncts(condition);
   return parts.some((part) => neverTrue(part, matchers)) || [...boundsBySubject(parts)].some(contradict);
+}
+
+/** The ends that reach observers alone. `withheld` is what comes of the rules, so they never see it. */
+const unjudged: Partial<Record<EventType, readonly Status[]>> = {
+  tool_end: ["denied", "pending", "withheld", "blocked"],
+  llm_end: ["denied", "pending", "withheld", "blocked", "aborted", "paused", "unknown"],
+};
+
+/**
+ * Why a condition cannot hold, if it needs a field to have a value that it never has. `event` is left
+ * out for a built-in, which may be an observer.
+ */
+export function neverSeen(node: Expression, event: EventType | undefined): string | undefined {
+  if (node.op === "&&") return neverSeen(node.left, event) ?? neverSeen(node.right, event);
+  if (node.op === "||") return neverSeen(node.right, event) && neverSeen(node.left, event);
+  if (node.op !== "call" || (node.name !== "==" && node.name !== "in")) return undefined;
+  const [subject, other] = node.args;
+  if (subject?.op !== "field" || !other) return undefined;
+  const wanted = node.name === "in" && other.op === "list" ? other.items : [other];
+  const reasons = wanted.map((each) => (each.op === "value" ? unseen(subject.name, each.value, event) : undefined));
+  return reasons.every(Boolean) ? reasons[0] : undefined;
+}
+
+function unseen(field: string, value: unknown, event: EventType | undefined): string | undefined {
+  if (field === "status" && event && unjudged[event]?.includes(value as Status)) {
+    return `only observers see ${event} with status "${value}". Observe it from a module, or act in the rule that refuses.`;
+  }
+  if (["tool", "agent", "model"].includes(field) && String(value).includes("*")) {
+    return `a comparison takes no glob. Give "${value}" as the rule's "${field}", or use ${field}.startsWith().`;
+  }
+  return undefined;
 }
 
 function conjuncts(node: Expression): Expression[] {
