@@ -1,11 +1,12 @@
 import { inspect } from "node:util";
+import { RunnableLambda } from "@langchain/core/runnables";
 import { tool } from "@langchain/core/tools";
 import { MessagesAnnotation, START, StateGraph } from "@langchain/langgraph";
 import { ToolNode } from "@langchain/langgraph/prebuilt";
 import { ChatOpenAI } from "@langchain/openai";
 import { deny, rewrite } from "hookplane";
 import { withHooks } from "hookplane/langchain";
-import { guardModel, withHooks as withGraphHooks } from "hookplane/langgraph";
+import { guardModel, guardTools, withHooks as withGraphHooks } from "hookplane/langgraph";
 import { AIMessage, createAgent, createMiddleware, HumanMessage, toolRetryMiddleware } from "langchain";
 import { expect, test } from "vitest";
 import { z } from "zod";
@@ -94,4 +95,35 @@ test("what a tool streams does not reach the reader before its result is withhel
   const agent = withHooks(createAgent({ model, tools: [tool(look, { name: "lookup", schema: z.object({}) })] }), hooks);
   const chunks = JSON.stringify(await all(agent.stream(input, { streamMode: ["tools", "values"] })));
   expect([chunks.includes("Private."), chunks.includes("44-71")]).toEqual([true, false]);
+});
+
+const uses: Record<string, (refund: any) => Promise<unknown>> = {
+  invoke: (refund) => refund.invoke(refundCall),
+  batch: (refund) => refund.batch([refundCall]),
+  stream: (refund) => all(refund.stream(refundCall)),
+  streamEvents: (refund) => all(refund.streamEvents(refundCall, { version: "v2" })),
+  withRetry: (refund) => refund.withRetry({ stopAfterAttempt: 1 }).invoke(refundCall),
+  pipe: (refund) =>
+    all(
+      RunnableLambda.from(() => refundCall)
+        .pipe(refund)
+        .stream({}),
+    ),
+};
+
+test.each(Object.keys(uses))("a denied runnable that is used as a tool does not run through %s", async (use) => {
+  const { body, hooks, denyRefunds, seen } = await setUp();
+  denyRefunds();
+  const refund = RunnableLambda.from(body).asTool({ name: "refund", schema: z.object({ amount: z.number() }) });
+  const run = (it: unknown) =>
+    withGraphHooks(
+      graphOf(() => uses[use]!(it).then(() => ({}))),
+      hooks,
+    ).invoke(input);
+  await run(guardTools([refund])[0]);
+  expect([body.mock.calls, await seen("tool_end", "status")]).toEqual([[], ["denied"]]);
+  await expect(run(refund)).rejects.toThrow("guardTools");
+  expect(body).not.toHaveBeenCalled();
+  await uses[use]!(refund);
+  expect(body).toHaveBeenCalledOnce();
 });

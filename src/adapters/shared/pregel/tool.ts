@@ -1,8 +1,10 @@
 import { isDeepStrictEqual } from "node:util";
 import type { CallbackManager, CallbackManagerForToolRun } from "@langchain/core/callbacks/manager";
 import type { ToolCall } from "@langchain/core/messages";
+import { Runnable, RunnableToolLike } from "@langchain/core/runnables";
 import { StructuredTool, type ToolRunnableConfig } from "@langchain/core/tools";
 import { interopSafeParseAsync, isInteropZodSchema } from "@langchain/core/utils/types";
+import { HookplaneError } from "../../../core/errors.js";
 import { derive } from "../derive.js";
 import { ambientConfig, withCallbacks, withHandler } from "./callbacks.js";
 import { currentScope } from "./scope.js";
@@ -54,6 +56,7 @@ let watchingCalls = false;
  */
 export function watchToolCalls(): void {
   if (watchingCalls) return;
+  watchRunnableTools();
   watchingCalls = true;
   const { call, toJSON } = StructuredTool.prototype;
   StructuredTool.prototype.toJSON = function (this: StructuredTool) {
@@ -65,6 +68,26 @@ export function watchToolCalls(): void {
     const scope = guarded.get(this) === this ? undefined : currentScope();
     return scope ? requireUndecided(scope, this.name).then(() => call.apply(this, args)) : call.apply(this, args);
   } as typeof call;
+}
+
+/** What a runnable's `asTool` gives is no `StructuredTool`, and tells callbacks of no tool call. */
+function watchRunnableTools(): void {
+  const { prototype } = RunnableToolLike;
+  // Each way of running it waits for this first.
+  const { _mergeConfig: merge } = prototype;
+  if (typeof merge !== "function") {
+    throw new HookplaneError(
+      "unsupported",
+      "This version of @langchain/core runs its tools in a way that hooks cannot guard. Install @langchain/core@1.",
+    );
+  }
+  prototype._mergeConfig = async function (...configs) {
+    const scope = guarded.get(this) === this ? undefined : currentScope();
+    if (scope) await requireUndecided(scope, this.name);
+    return merge.apply(this, configs);
+  };
+  // A binding's own retries what it binds, which no longer has the tool's name.
+  prototype.withRetry = Runnable.prototype.withRetry;
 }
 
 /** Between the schema and the body: guards see the parsed arguments, and callbacks only the judged result. */
@@ -113,7 +136,10 @@ function callWatched(
 
 /** For a tool with an `invoke` of its own, such as a runnable's `asTool`. */
 function outside(tool: Tool): Partial<Tool> {
+  // These go through `invoke`, where a binding's own go straight to what it binds.
+  const { batch, stream, _streamIterator, transform, streamEvents, withConfig, withRetry } = Runnable.prototype;
   return {
+    ...{ batch, stream, _streamIterator, transform, streamEvents, withConfig, withRetry },
     async invoke(input, config) {
       const call = (input as Partial<ToolCall> | undefined)?.type === "tool_call" ? (input as ToolCall) : undefined;
       const raw = call ? call.args : input;
