@@ -1,14 +1,22 @@
 import { inspect } from "node:util";
 import { RunnableLambda } from "@langchain/core/runnables";
 import { tool } from "@langchain/core/tools";
+import { FakeLLM } from "@langchain/core/utils/testing";
 import { MessagesAnnotation, START, StateGraph } from "@langchain/langgraph";
 import { ToolNode } from "@langchain/langgraph/prebuilt";
 import { ChatOpenAI } from "@langchain/openai";
 import { deny, rewrite } from "hookplane";
 import { withHooks } from "hookplane/langchain";
 import { guardModel, guardTools, withHooks as withGraphHooks } from "hookplane/langgraph";
-import { AIMessage, createAgent, createMiddleware, HumanMessage, toolRetryMiddleware } from "langchain";
-import { expect, test } from "vitest";
+import {
+  AIMessage,
+  createAgent,
+  createMiddleware,
+  HumanMessage,
+  llmToolSelectorMiddleware,
+  toolRetryMiddleware,
+} from "langchain";
+import { expect, test, vi } from "vitest";
 import { z } from "zod";
 import { input, setUp } from "../langgraph/support.js";
 import { all, calling } from "../support/scripted.js";
@@ -126,4 +134,51 @@ test.each(Object.keys(uses))("a denied runnable that is used as a tool does not 
   expect(body).not.toHaveBeenCalled();
   await uses[use]!(refund);
   expect(body).toHaveBeenCalledOnce();
+});
+
+const ownCallbacks: Record<string, (model: ChatOpenAI, callbacks: object[]) => Promise<unknown>> = {
+  invoke: (model, callbacks) => model.invoke("Hi.", { callbacks }),
+  stream: (model, callbacks) => all(model.stream("Hi.", { callbacks })),
+  withConfig: (model, callbacks) => model.withConfig({ callbacks }).invoke("Hi."),
+  "a chain": (model, callbacks) => model.pipe((reply) => reply.text).invoke("Hi.", { callbacks }),
+  guardModel: (model, callbacks) => guardModel(model).invoke("Hi.", { callbacks }),
+};
+
+test.each(Object.keys(ownCallbacks))("a model with callbacks of its own is counted and denied: %s", async (way) => {
+  const { model, hooks, server, seen } = await setUp(() => "Hello.");
+  const handleLLMEnd = vi.fn();
+  const node = () => ownCallbacks[way]!(model, [{ handleLLMEnd }]).then(() => ({}));
+  const graph = withGraphHooks(graphOf(node), hooks);
+  await graph.invoke(input);
+  expect(await seen("llm_end", "status")).toEqual(["ok"]);
+  await vi.waitFor(() => expect(handleLLMEnd).toHaveBeenCalledOnce());
+  hooks.guard("llm_start", { name: "no" }, () => deny("No calls."));
+  await expect(graph.invoke(input)).rejects.toMatchObject({ code: "denied" });
+  expect(server.requests).toHaveLength(1);
+});
+
+test("the model call of llmToolSelectorMiddleware is counted and denied", async () => {
+  const { model, refund, hooks, server, seen } = await setUp(['{"tools":["refund"]}', "Done."]);
+  const middleware = [llmToolSelectorMiddleware({ maxTools: 1 })];
+  const agent = withHooks(createAgent({ model, tools: [refund], middleware }), hooks);
+  await agent.invoke(input);
+  expect(await seen("llm_end", "status")).toEqual(["ok", "ok"]);
+  hooks.guard("llm_start", { name: "no" }, () => deny("No calls."));
+  await expect(agent.invoke(input)).rejects.toMatchObject({ code: "denied" });
+  expect(server.requests).toHaveLength(2);
+});
+
+test.each([{}, { callbacks: [] }])("a text completion model is counted and denied: %j", async (options) => {
+  const { hooks, seen } = await setUp();
+  const model = new FakeLLM({ response: "Hello." });
+  const call = vi.spyOn(model, "_call");
+  const graph = withGraphHooks(
+    graphOf(() => model.invoke("Hi.", options).then(() => ({}))),
+    hooks,
+  );
+  await graph.invoke(input);
+  expect(await seen("llm_end", "text")).toEqual(["Hello."]);
+  hooks.guard("llm_start", { name: "no" }, () => deny("No calls."));
+  await expect(graph.invoke(input)).rejects.toMatchObject({ code: "denied" });
+  expect(call).toHaveBeenCalledOnce();
 });

@@ -3,6 +3,7 @@ import type { Hooks } from "../../../core/api.js";
 import { HookplaneError } from "../../../core/errors.js";
 import { wrapOnce } from "../wrap-once.js";
 import { guardNodes } from "./nodes.js";
+import { watchModelCalls } from "./own-callbacks.js";
 import { GraphRun } from "./run.js";
 import { currentScope } from "./scope.js";
 import { watchToolCalls } from "./tool.js";
@@ -14,6 +15,7 @@ const diverted = new WeakSet<Graph>();
 /** Gives a guarded copy of a graph. `into` is that copy, where the caller has had to make it. */
 export function guardGraph(graph: Graph, hooks: Hooks, framework: string, into?: Graph): Graph {
   watchToolCalls();
+  watchModelCalls();
   return wrapOnce(graph, hooks, (bare, all) => guardCopy(bare, all, framework, into));
 }
 

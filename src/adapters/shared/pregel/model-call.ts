@@ -4,6 +4,7 @@ import type { AIMessageChunk, BaseMessage } from "@langchain/core/messages";
 import type { AgentSpan, LlmSpan } from "../../../core/span-api.js";
 import { hiddenTools } from "../hidden-tools.js";
 import { ambientConfig, handlersOf, none, withCallbacks, withHandler, withoutHandler } from "./callbacks.js";
+import { asJudged } from "./own-callbacks.js";
 import { RelayModel, type Token } from "./relay-model.js";
 import { readReply, recordHostedTools, writeReply } from "./reply.js";
 import {
@@ -49,7 +50,7 @@ export class ModelCall {
     const name = model.model ?? model.modelName ?? provider;
     const span = await apart(() => agent.startLlm(describeRequest(provider, name, messages, tools)));
     const callbacks = withoutHandler(given.callbacks ?? model.defaultOptions?.callbacks ?? ambient?.callbacks, watch);
-    const options = withCallbacks(given, callbacks);
+    const options = withCallbacks(given, asJudged(callbacks));
     const { changes } = span;
     scope.hidden = changes?.tools && hiddenTools(definitionsOf(tools), changes.tools);
     if (changes?.tools) options.tools = changes.tools.map(fromDefinition);
@@ -92,7 +93,7 @@ export class ModelCall {
   #relay(): RelayModel {
     return new RelayModel(this.model, async (streaming) => {
       const tokens: Token[] = [];
-      const message = await this.#call(streaming ? [new TokenListener(this.span, tokens)] : none);
+      const message = await this.#call(streaming ? asJudged([new TokenListener(this.span, tokens)]) : none);
       return { message, tokens: this.#changed ? undefined : tokens };
     });
   }

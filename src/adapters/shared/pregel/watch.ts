@@ -1,4 +1,5 @@
 import { BaseCallbackHandler } from "@langchain/core/callbacks/base";
+import { HumanMessage } from "@langchain/core/messages";
 import type { ChatGeneration, LLMResult } from "@langchain/core/outputs";
 import type { Matcher } from "../../../core/api.js";
 import { compileMatcher } from "../../../core/glob.js";
@@ -43,8 +44,8 @@ class Watch extends BaseCallbackHandler {
     if (!scope) return;
     const agent = await scope.caller();
     scope.modelNode = metadata?.langgraph_node as string | undefined;
-    const { tools } = (extra?.invocation_params ?? {}) as { tools?: BoundTool[] };
-    const model = String(metadata?.ls_model_name ?? llm.id.at(-1));
+    const { tools, model: named } = (extra?.invocation_params ?? {}) as { tools?: BoundTool[]; model?: string };
+    const model = String(metadata?.ls_model_name ?? named ?? llm.id.at(-1));
     const request = describeRequest(metadata?.ls_provider as string, model, messages, tools ?? []);
     const span = await apart(() => agent.startLlm(request));
     if (span.changes || span.answer || span.held) {
@@ -55,14 +56,19 @@ class Watch extends BaseCallbackHandler {
     this.#keep(scope, runId, span);
   }
 
+  /** For a text completion model. */
+  override handleLLMStart(...[llm, [prompt = ""], ...rest]: Args<"handleLLMStart">) {
+    return this.handleChatModelStart(llm, [[new HumanMessage(prompt)]], ...rest);
+  }
+
   override handleLLMNewToken(...[token, , runId]: Args<"handleLLMNewToken">): void {
     if (token) (this.#spans()?.get(runId) as LlmSpan | undefined)?.firstToken();
   }
 
   override async handleLLMEnd({ generations }: LLMResult, runId: string): Promise<void> {
     const span = this.#take<LlmSpan>(runId);
-    const message = (generations[0]?.[0] as ChatGeneration | undefined)?.message;
-    await apart(() => span?.end(message ? readReply(message) : {}));
+    const { message, text }: Partial<ChatGeneration> = generations[0]?.[0] ?? {};
+    await apart(() => span?.end(message ? readReply(message) : { text }));
   }
 
   override async handleLLMError(error: unknown, runId: string): Promise<void> {
