@@ -1,11 +1,11 @@
 import { inspect } from "node:util";
 import { RunnableLambda } from "@langchain/core/runnables";
 import { tool } from "@langchain/core/tools";
-import { FakeLLM } from "@langchain/core/utils/testing";
+import { FakeListChatModel, FakeLLM } from "@langchain/core/utils/testing";
 import { MessagesAnnotation, START, StateGraph } from "@langchain/langgraph";
 import { ToolNode } from "@langchain/langgraph/prebuilt";
 import { ChatOpenAI } from "@langchain/openai";
-import { deny, rewrite } from "hookplane";
+import { createHooks, deny, rewrite } from "hookplane";
 import { withHooks } from "hookplane/langchain";
 import { guardModel, guardTools, withHooks as withGraphHooks } from "hookplane/langgraph";
 import {
@@ -181,4 +181,22 @@ test.each([{}, { callbacks: [] }])("a text completion model is counted and denie
   hooks.guard("llm_start", { name: "no" }, () => deny("No calls."));
   await expect(graph.invoke(input)).rejects.toMatchObject({ code: "denied" });
   expect(call).toHaveBeenCalledOnce();
+});
+
+test("two members of a team that share a name keep their own hooks, and the move is judged", async () => {
+  const { model, refund, body, hooks, denyRefunds } = await setUp();
+  denyRefunds();
+  const outer = createHooks();
+  const first = createAgent({ name: "clerk", model: new FakeListChatModel({ responses: ["Over to you."] }) });
+  const second = createAgent({ name: "clerk", model, tools: [refund] });
+  const builder = new StateGraph(MessagesAnnotation)
+    .addNode("first", withHooks(first, outer).graph)
+    .addNode("second", withHooks(second, hooks).graph)
+    .addEdge(START, "first")
+    .addEdge("first", "second");
+  const team = withGraphHooks(builder.compile(), outer);
+  await team.invoke(input);
+  expect(body).not.toHaveBeenCalled();
+  outer.guard("handoff", { name: "stay" }, () => deny("Stay."));
+  await expect(team.invoke(input)).rejects.toThrow("Stay.");
 });

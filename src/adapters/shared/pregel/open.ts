@@ -20,7 +20,8 @@ export async function openScope(graph: Graph, { hooks: own, node, ...options }: 
   if (outer?.members) {
     const last = outer.last?.scope;
     // The stop gate sends a team back to the member that spoke last, which goes on as the same agent.
-    if (last?.name === name && !last.host.ended && last.movedTo.size === 0) {
+    const same = last?.name === name && last.node === node && last.hooks === hooks;
+    if (same && !last.host.ended && last.movedTo.size === 0) {
       outer.last = undefined;
       return last;
     }
@@ -33,7 +34,7 @@ export async function openScope(graph: Graph, { hooks: own, node, ...options }: 
   try {
     const input = member ? options.input : run.input;
     const agent = await apart(() => (member?.host ?? run).startAgent({ agent: name, input }));
-    return new Scope(hooks, name, run, agent, members, outer);
+    return new Scope(hooks, name, run, agent, members, outer, node);
   } catch (error) {
     if (!member) await apart(() => run.end({ error }));
     throw error;

@@ -30,6 +30,8 @@ export class Scope {
     /** The names of a team's nodes. */
     readonly members: readonly string[] | undefined,
     readonly outer: Scope | undefined,
+    /** The name of the graph's node in its parent. */
+    readonly node?: string,
   ) {
     this.adopt(this.host);
   }
