@@ -200,3 +200,21 @@ test("two members of a team that share a name keep their own hooks, and the move
   outer.guard("handoff", { name: "stay" }, () => deny("Stay."));
   await expect(team.invoke(input)).rejects.toThrow("Stay.");
 });
+
+test("a hidden tool does not run when another model call comes before it", async () => {
+  const { model, refund, body, hooks } = await setUp([calling("refund", { amount: 5 }), "Fine.", "Done.", "Fine."]);
+  hooks.transform("llm_start", { name: "hide" }, (e) => (e.tools.length > 0 ? rewrite({ tools: [] }) : undefined));
+  const afterModel = async () => void (await guardModel(model).invoke("Is that fine?"));
+  const middleware = [createMiddleware({ name: "second-opinion", afterModel })];
+  await withHooks(createAgent({ model, tools: [refund], middleware }), hooks).invoke(input);
+  expect(body).not.toHaveBeenCalled();
+});
+
+test("a tool that reads its call from the config finds the rewritten arguments", async () => {
+  const { model, body, hooks } = await setUp();
+  hooks.transform("tool_start", { name: "cap" }, () => rewrite({ args: { amount: 100 } }));
+  const schema = z.object({ amount: z.number() });
+  const refund = tool((_, config) => body(config.toolCall?.args), { name: "refund", schema });
+  await withHooks(createAgent({ model, tools: [refund] }), hooks).invoke(input);
+  expect(body.mock.calls).toEqual([[{ amount: 100 }]]);
+});

@@ -15,7 +15,7 @@ import {
   fromDefinition,
   hostedTools,
 } from "./request.js";
-import { apart, requireScope } from "./scope.js";
+import { apart, requireScope, type Scope } from "./scope.js";
 import { hasOutput, TokenListener } from "./token-listener.js";
 import { watch } from "./watch.js";
 
@@ -33,6 +33,8 @@ export class ModelCall {
     private readonly span: LlmSpan,
     private readonly messages: BaseMessage[],
     private readonly options: CallOptions,
+    private readonly scope: Scope,
+    private readonly hidden: Scope["hidden"],
   ) {}
 
   static async start(model: ChatModel, input: BaseLanguageModelInput, given: CallOptions = {}): Promise<ModelCall> {
@@ -55,7 +57,8 @@ export class ModelCall {
     scope.hidden = changes?.tools && hiddenTools(definitionsOf(tools), changes.tools);
     if (changes?.tools) options.tools = changes.tools.map(fromDefinition);
     if (changes?.tools?.length === 0) options.tool_choice = undefined;
-    return new ModelCall(model, agent, span, changes ? changedMessages(messages, changes) : messages, options);
+    const final = changes ? changedMessages(messages, changes) : messages;
+    return new ModelCall(model, agent, span, final, options, scope, scope.hidden);
   }
 
   async invoke(): Promise<BaseMessage> {
@@ -118,6 +121,10 @@ export class ModelCall {
   async #end(message: BaseMessage): Promise<BaseMessage> {
     const reply = await apart(() => this.span.end(readReply(message)));
     apart(() => recordHostedTools(this.agent, message));
+    for (const { callId, tool } of reply.toolCalls) {
+      if (this.hidden?.has(tool)) this.scope.hiddenCalls.add(callId);
+      else this.scope.hiddenCalls.delete(callId);
+    }
     this.#changed = reply.changed;
     return reply.changed ? writeReply(reply, message) : message;
   }

@@ -13,6 +13,8 @@ export class Scope {
   modelNode?: string;
   /** The tools that a hook took out of the last request. They must not run if the model names them anyway. */
   hidden?: ReadonlySet<string>;
+  /** The same by call id, since another model call may come between a reply and its tools. */
+  readonly hiddenCalls = new Set<string | undefined>();
   /** A stop node has let the run finish. */
   accepted = false;
   /** The handoffs that the guards have admitted. */

@@ -21,7 +21,7 @@ export async function callTool(request: ToolRequest): Promise<unknown> {
   const { tool, callId, args, execute } = request;
   const scope = requireScope(`The guarded tool ${tool.name}`);
   const agent = await scope.caller();
-  if (scope.hidden?.has(tool.name)) {
+  if (scope.hidden?.has(tool.name) || scope.hiddenCalls.has(callId)) {
     return substitute(request, { status: "denied", result: `The tool ${tool.name} is not available.` });
   }
   const to = destinationOf(request, scope);

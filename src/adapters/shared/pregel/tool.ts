@@ -97,7 +97,12 @@ function inside(tool: Tool): Partial<Tool> {
       const paired = tool.responseFormat === "content_and_artifact";
       let pair: unknown[] | undefined;
       const execute = async (final: unknown, held?: boolean) => {
-        const output = await drain(await callWatched(tool, final, runManager, config), held ? undefined : runManager);
+        const toolCall = config?.toolCall;
+        const told =
+          toolCall && final !== args
+            ? { ...config, toolCall: { ...toolCall, args: final as ToolCall["args"] } }
+            : config;
+        const output = await drain(await callWatched(tool, final, runManager, told), held ? undefined : runManager);
         if (!paired) return output;
         if (!Array.isArray(output) || output.length !== 2) {
           throw new Error(`The tool ${tool.name} must return [content, artifact], as its responseFormat says.`);
