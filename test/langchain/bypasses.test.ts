@@ -2,7 +2,7 @@ import { inspect } from "node:util";
 import { RunnableLambda } from "@langchain/core/runnables";
 import { tool } from "@langchain/core/tools";
 import { FakeListChatModel, FakeLLM } from "@langchain/core/utils/testing";
-import { MessagesAnnotation, START, StateGraph } from "@langchain/langgraph";
+import { MemorySaver, MessagesAnnotation, START, StateGraph } from "@langchain/langgraph";
 import { ToolNode } from "@langchain/langgraph/prebuilt";
 import { ChatOpenAI } from "@langchain/openai";
 import { createHooks, deny, rewrite } from "hookplane";
@@ -217,4 +217,19 @@ test("a tool that reads its call from the config finds the rewritten arguments",
   const refund = tool((_, config) => body(config.toolCall?.args), { name: "refund", schema });
   await withHooks(createAgent({ model, tools: [refund] }), hooks).invoke(input);
   expect(body.mock.calls).toEqual([[{ amount: 100 }]]);
+});
+
+test.each(["withConfig", "withHooks"])("a pause that is set after wrapping lasts through %s", async (way) => {
+  const { model, refund, body, hooks } = await setUp();
+  const agent = withHooks(createAgent({ model, tools: [refund] }), hooks);
+  const graph = withGraphHooks(createAgent({ model, tools: [refund] }).graph, hooks);
+  for (const it of [agent.graph, graph]) {
+    Object.assign(it, { checkpointer: new MemorySaver(), interruptBefore: ["tools"] });
+  }
+  const copies: any[] =
+    way === "withConfig"
+      ? [agent.withConfig({}), graph.withConfig({})]
+      : [withHooks(agent, createHooks()), withGraphHooks(graph, createHooks())];
+  for (const copy of copies) await copy.invoke(input, { configurable: { thread_id: "one" } });
+  expect(body).not.toHaveBeenCalled();
 });

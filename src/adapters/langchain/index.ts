@@ -2,7 +2,7 @@ import type { RunnableConfig } from "@langchain/core/runnables";
 import type { Hooks } from "../../core/api.js";
 import { HookplaneError } from "../../core/errors.js";
 import { derive } from "../shared/derive.js";
-import { guardGraph } from "../shared/pregel/graph.js";
+import { guardGraph, keepSettings } from "../shared/pregel/graph.js";
 import { guardModelsIn, isGuardedModel } from "../shared/pregel/model.js";
 import { trusted } from "../shared/pregel/nodes.js";
 import { type Graph, type GraphNode, isGraph, type Step } from "../shared/pregel/types.js";
@@ -37,24 +37,22 @@ export function withHooks<T extends { readonly options: object; readonly graph: 
       'withHooks from "hookplane/langchain" takes the result of createAgent. For a compiled graph or createReactAgent, import it from "hookplane/langgraph".',
     );
   }
-  return wrapOnce(target, hooks, (bare, all) => guardAgent(bare as unknown as Agent, all) as unknown as T);
+  return wrapOnce(target, hooks, (bare, all) => guardAgent(bare as unknown as Agent, all, graph) as unknown as T);
 }
 
 /** An agent keeps its graph to itself, so a copy of the agent is made, and that copy's graph is guarded. */
-function guardAgent(agent: Agent, hooks: Hooks): Agent {
+function guardAgent(agent: Agent, hooks: Hooks, settings: Graph): Agent {
   const copy = agent.withConfig({});
   const modelNode = guardedModelNode(agent);
-  const { nodes } = keepStorage(copy, agent).graph;
+  const { nodes } = keepSettings(copy.graph, settings);
   copy.graph.nodes = { ...nodes, model_request: derive(nodes.model_request as GraphNode, { bound: modelNode }) };
   guardGraph(copy.graph.withConfig({}), hooks, "langchain", copy.graph);
-  const withConfig = (config: RunnableConfig) => withHooks(keepStorage(agent.withConfig(config), copy), hooks);
+  const withConfig = (config: RunnableConfig) => {
+    const next = agent.withConfig(config);
+    keepSettings(next.graph, copy.graph);
+    return withHooks(next, hooks);
+  };
   return Object.defineProperty(copy, "withConfig", { value: withConfig });
-}
-
-/** A checkpointer or store that was assigned after `createAgent` is not among its options. */
-function keepStorage(agent: Agent, from: Agent): Agent {
-  Object.assign(agent.graph, { checkpointer: from.graph.checkpointer, store: from.graph.store });
-  return agent;
 }
 
 /**

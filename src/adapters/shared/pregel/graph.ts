@@ -16,7 +16,15 @@ const diverted = new WeakSet<Graph>();
 export function guardGraph(graph: Graph, hooks: Hooks, framework: string, into?: Graph): Graph {
   watchToolCalls();
   watchModelCalls();
-  return wrapOnce(graph, hooks, (bare, all) => guardCopy(bare, all, framework, into));
+  return wrapOnce(graph, hooks, (bare, all) =>
+    guardCopy(bare, all, framework, into ?? keepSettings(bare.withConfig({}), graph)),
+  );
+}
+
+/** Copies start from the bare graph, which lacks what has since been assigned to the guarded one. */
+export function keepSettings(graph: Graph, from: Graph): Graph {
+  const { name, checkpointer, store, cache, interruptBefore, interruptAfter } = from;
+  return Object.assign(graph, { name, checkpointer, store, cache, interruptBefore, interruptAfter });
 }
 
 /** A subgraph has no hooks of its own: it is under those of the graph that runs it. */
@@ -32,8 +40,7 @@ function guardCopy(bare: Graph, hooks: Hooks | undefined, framework: string, gra
   graph.nodes = guardNodes(graph, { guard, divert: (subgraph) => divert(subgraph, guard) });
   guarded.add(graph);
   const withConfig = (config: RunnableConfig) => {
-    const { checkpointer, store } = graph;
-    const next = Object.assign(bare.withConfig(config), { checkpointer, store });
+    const next = keepSettings(bare.withConfig(config), graph);
     return hooks ? guardGraph(next, hooks, framework) : guard(next);
   };
   const run = (input: unknown, options: GraphOptions = {}) =>

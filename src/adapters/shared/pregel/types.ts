@@ -7,6 +7,9 @@ export interface Graph {
   streamMode: string[];
   checkpointer?: unknown;
   store?: unknown;
+  cache?: unknown;
+  interruptBefore?: unknown;
+  interruptAfter?: unknown;
   nodes: Record<string, GraphNode>;
   builder: { edges: Set<[string, string]>; branches: Record<string, unknown> };
   withConfig(config: RunnableConfig): Graph;
