@@ -1,5 +1,6 @@
 import { Runner, RunState, shellTool, tool, Usage } from "@openai/agents";
-import { deny, type Plugin, rewrite } from "hookplane";
+import { createHooks, deny, type Plugin, rewrite } from "hookplane";
+import { withHooks } from "hookplane/openai-agents";
 import { expect, test, vi } from "vitest";
 import { z } from "zod";
 import { calling } from "../support/scripted.js";
@@ -74,4 +75,17 @@ test.each(["hidden", "withheld"])("the model gets no output of a local shell cal
   expect(JSON.stringify(history)).toMatch(how === "hidden" ? "not available" : "Private.");
   expect(JSON.stringify(history)).not.toContain("44-71");
   expect(run).toHaveBeenCalledTimes(how === "hidden" ? 0 : 1);
+});
+
+test("an approved call of an agent with hooks of its own does not run without them", async () => {
+  const t = await setup([calling("refund", { amount: 500 }), "Refused."]);
+  const own = createHooks();
+  own.use(noRefunds);
+  const bare = t.agent({ tools: [t.refund({ needsApproval: true })] });
+  const agent = withHooks(bare, own);
+  const { state } = await t.runner.run(agent, "Go.");
+  state.approve(state.getInterruptions()[0]!);
+  await expect(t.bare.run(agent, state)).rejects.toMatchObject({ code: "invalid_target" });
+  expect(t.ran).toEqual([]);
+  expect([(await t.runner.run(bare, state)).finalOutput, t.ran]).toEqual(["Refused.", []]);
 });

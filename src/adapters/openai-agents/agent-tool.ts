@@ -25,16 +25,20 @@ export function wrapAgent(bare: AnyAgent, hooks: Hooks): AnyAgent {
     },
     async getSystemPrompt(context: RunContext) {
       if (currentScope()) return getSystemPrompt.call(agent, context);
-      throw new HookplaneError(
-        "invalid_target",
-        `The agent ${agent.name} has hooks, but its runner has none. Run it with withHooks(new Runner(), hooks).run(...).`,
-      );
+      throw runnerHasNoHooks(agent);
     },
     clone: (config: Parameters<typeof clone>[0]) => wrapAgent(clone.call(agent, config), hooks),
   } as Partial<Agent>);
   ownHooks.set(agent, hooks);
   instrument(agent);
   return agent;
+}
+
+export function runnerHasNoHooks(agent: AnyAgent): HookplaneError {
+  return new HookplaneError(
+    "invalid_target",
+    `The agent ${agent.name} has hooks, but its runner has none. Run it with withHooks(new Runner(), hooks).run(...).`,
+  );
 }
 
 async function runAsTool(

@@ -12,9 +12,10 @@ import type { Hooks } from "../../core/api.js";
 import { enter } from "../../core/enter.js";
 import { combineHooks } from "../../core/hooks.js";
 import { define, instrument, ownHooks } from "./agent.js";
+import { runnerHasNoHooks } from "./agent-tool.js";
 import { hookConfig } from "./model.js";
 import { currentToolBody } from "./nested.js";
-import { type AnyAgent, framework, Scope } from "./scope.js";
+import { type AnyAgent, currentScope, framework, Scope } from "./scope.js";
 import { endAfter } from "./streamed.js";
 import { guardTool } from "./tools.js";
 
@@ -42,7 +43,12 @@ export function guardNestedRunners(): void {
   const inherited = Runner.prototype.run as RunBare;
   function run(this: Runner, ...[agent, input, options]: Parameters<RunBare>): Promise<Result> {
     const body = currentToolBody();
-    if (!body) return inherited.call(this, agent, input, options);
+    if (!body) {
+      // A resumed run starts its approved calls before it asks the agent for anything.
+      const first = input instanceof RunState ? input.currentAgent : agent;
+      if (ownHooks.has(first) && !currentScope()) return Promise.reject(runnerHasNoHooks(first));
+      return inherited.call(this, agent, input, options);
+    }
     return runUnderHooks(inherited.bind(this), this, body.hooks, agent, input, options).then((result) => {
       body.result = result;
       return result;
@@ -61,9 +67,9 @@ async function runUnderHooks(
 ): Promise<Result> {
   // For each run, since a model may have been set since the last.
   const { config } = Object.assign(runner, { config: hookConfig(runner.config) });
-  const hooks = combineHooks(given, ownHooks.get(agent) ?? given);
   const paused = input instanceof RunState ? new RunResult(input) : undefined;
   const first = paused?.lastAgent ?? agent;
+  const hooks = combineHooks(given, ownHooks.get(agent) ?? ownHooks.get(first) ?? given);
   const reader = options?.stream ? new AbortController() : undefined;
   const run = await enter(hooks, {
     framework,
