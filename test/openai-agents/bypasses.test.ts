@@ -89,3 +89,29 @@ test("an approved call of an agent with hooks of its own does not run without th
   expect(t.ran).toEqual([]);
   expect([(await t.runner.run(bare, state)).finalOutput, t.ran]).toEqual(["Refused.", []]);
 });
+
+test.each(["instructions", "callModelInputFilter"])("an agent that %s runs is nested, not a handoff", async (place) => {
+  const t = await setup(
+    () => "Fine.",
+    (hooks) => hooks.guard("handoff", { name: "stay" }, () => deny("Stay.")),
+  );
+  const helper = t.agent({ name: "helper" });
+  await t.runner.run(helper, "Hello.");
+  const ask = async (value: any) => (await t.bare.run(helper, "Help.")) && value;
+  const agent = t.agent(place === "instructions" ? { instructions: () => ask("Be brief.") } : {});
+  const options = place === "instructions" ? {} : { callModelInputFilter: ({ modelData }: any) => ask(modelData) };
+  await t.runner.run(agent, "Go.", options);
+  expect([await t.ends("llm_end"), await t.ends("run_end")]).toEqual([
+    ["ok", "ok", "ok"],
+    ["ok", "ok"],
+  ]);
+  expect(t.probe.of("llm_end").map(({ agent }) => agent)).toEqual(["helper", "helper", "support"]);
+});
+
+test("a runner whose run is bound to itself is guarded", async () => {
+  const t = await setup([], (hooks) => hooks.guard("llm_start", { name: "no" }, () => deny("No.")));
+  const bare = new Runner(t.bare.config);
+  bare.run = bare.run.bind(bare);
+  await expect(withHooks(bare, t.hooks).run(t.agent(), "Go.")).rejects.toMatchObject({ code: "denied" });
+  expect(t.model.requests).toEqual([]);
+});

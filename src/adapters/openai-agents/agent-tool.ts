@@ -53,7 +53,7 @@ async function runAsTool(
   const plain = typeof args === "object" && args !== null && Object.keys(args).join() === "input";
   const input = plain ? (args as { input: unknown }).input : args;
   const run = await enter(hooks, { framework, agent: agent.name, input, signal: details.signal });
-  const scope = new Scope(run, hooks);
+  const scope = new Scope(run, hooks, agent);
   try {
     if (!details.resumeState) await scope.agentSpan(agent, run.input);
     const final = run.inputChanged ? asText(plain ? { input: run.input } : run.input) : json;

@@ -37,19 +37,29 @@ export function wrapRunner(bare: Runner, hooks: Hooks): Runner {
 
 /**
  * `asTool` and the bare `run()` make runners that nobody can wrap. So any runner that starts inside
- * a guarded tool call joins that call's run. Everywhere else this calls straight through.
+ * a guarded tool call, or in a callback of a guarded loop, joins that run. Everywhere else this
+ * calls straight through.
  */
 export function guardNestedRunners(): void {
   const inherited = Runner.prototype.run as RunBare;
   function run(this: Runner, ...[agent, input, options]: Parameters<RunBare>): Promise<Result> {
-    const body = currentToolBody();
-    if (!body) {
-      // A resumed run starts its approved calls before it asks the agent for anything.
-      const first = input instanceof RunState ? input.currentAgent : agent;
-      if (ownHooks.has(first) && !currentScope()) return Promise.reject(runnerHasNoHooks(first));
+    const [body, scope] = [currentToolBody(), currentScope()];
+    if (scope?.belongsTo(this, agent)) {
+      // It need not be the twin: a `run` that was bound leads back to the bare runner.
+      Object.assign(this, { config: hookConfig(this.config) });
       return inherited.call(this, agent, input, options);
     }
-    return runUnderHooks(inherited.bind(this), this, body.hooks, agent, input, options).then((result) => {
+    const hooks = (body ?? scope)?.hooks;
+    if (!hooks) {
+      // A resumed run starts its approved calls before it asks the agent for anything.
+      const first = input instanceof RunState ? input.currentAgent : agent;
+      return ownHooks.has(first)
+        ? Promise.reject(runnerHasNoHooks(first))
+        : inherited.call(this, agent, input, options);
+    }
+    const start = () => runUnderHooks(inherited.bind(this), this, hooks, agent, input, options);
+    if (!body) return (scope as Scope).aside(start);
+    return start().then((result) => {
       body.result = result;
       return result;
     });
@@ -79,7 +89,7 @@ async function runUnderHooks(
     conversationId: options?.conversationId ?? (await options?.session?.getSessionId()) ?? config.groupId,
     resumeKey: paused && resumeKeys(paused)[0],
   });
-  const scope = new Scope(run, hooks);
+  const scope = new Scope(run, hooks, agent, runner);
   let result: Result;
   try {
     instrument(first);

@@ -1,4 +1,4 @@
-import type { Agent, Handoff, protocol, Tool } from "@openai/agents";
+import type { Agent, Handoff, protocol, Runner, Tool } from "@openai/agents";
 import type { Hooks } from "../../core/api.js";
 import { currentSpan } from "../../core/context-store.js";
 import { setupOf } from "../../core/internals.js";
@@ -50,8 +50,16 @@ export class Scope {
   constructor(
     readonly run: RunSpan,
     readonly hooks: Hooks,
+    private readonly first: AnyAgent,
+    private runner?: Runner,
   ) {
     scopes.set(run, this);
+  }
+
+  /** Whether this call of a runner is the scope's own loop, and not one that the user's callback starts in it. */
+  belongsTo(runner: Runner, agent: AnyAgent): boolean {
+    if (!this.turn && agent === this.first) this.runner = runner;
+    return runner === this.runner;
   }
 
   /** Whether every one of these hooks applies here. */
