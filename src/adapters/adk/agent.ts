@@ -62,7 +62,7 @@ export function reachFromTools(): void {
   });
 }
 
-function currentDelegation(): Place | undefined {
+export function currentDelegation(): Place | undefined {
   const span = currentSpan();
   return span && delegations.get(span);
 }

@@ -16,7 +16,7 @@ import { derive } from "../shared/derive.js";
 import { wrapOnce } from "../shared/wrap-once.js";
 import { ownHooks, reach, reachFromTools, type Wrapped } from "./agent.js";
 import { Relay } from "./relay.js";
-import { RunnerTurn } from "./runner.js";
+import { RunnerTurn, reachWorkflowsFromTools } from "./runner.js";
 
 /**
  * Applies hooks to a `Runner`, with every agent, workflow and tool that it runs, or to one agent
@@ -34,6 +34,7 @@ export function withHooks<T extends Runner | BaseAgent>(target: T, hooks: Hooks)
   }
   requireSeams();
   reachFromTools();
+  reachWorkflowsFromTools();
   return wrapOnce(target, hooks, (bare, all) => (isRunner(bare) ? wrapRunner(bare, all) : wrapAgent(bare, all)) as T);
 }
 
@@ -62,6 +63,12 @@ function runLive(): never {
 }
 
 function wrapRunner(runner: Runner, hooks: Hooks): Runner {
+  if (Object.hasOwn(runner, "runAsync") || Object.hasOwn(runner, "runEphemeral")) {
+    throw new HookplaneError(
+      "invalid_target",
+      "This runner has a runEphemeral or runAsync of its own, which may be bound to it and so bypass the hooks. Wrap the runner first, or override the method in a subclass.",
+    );
+  }
   const wrapped: Runner = derive(runner, {
     runAsync: (params) => new RunnerTurn(hooks, runner, params).events(),
     runEphemeral: (params) => {

@@ -20,6 +20,10 @@ export function layer(plugins: PluginManager, fields: Partial<Positioned>): Plug
   return Object.assign(Object.create(base), { [own]: base }, fields);
 }
 
+export function isLayer(plugins: PluginManager): boolean {
+  return own in plugins;
+}
+
 export function pluginsAt(place: Place, context: InvocationContext): PluginManager {
   return layer(context.pluginManager, { [position]: place });
 }
@@ -31,6 +35,9 @@ export function scopedPlugins(scope: Scope, context: InvocationContext, reach: S
 
 const guarding: Partial<PluginManager> & ThisType<Scoped> = {
   runBeforeNodeCallback(params) {
+    // An agent turns a hook's error into an event, after which its workflow would go on.
+    const { failure } = this[position].span.run;
+    if (failure) throw failure;
     this.reach(params.node);
     return this[own].runBeforeNodeCallback(params);
   },

@@ -1,12 +1,25 @@
-import { type BaseAgent, type Event, type InvocationContext, isBaseAgent, type Runner } from "@google/adk";
+import { type BaseAgent, type Event, type InvocationContext, isBaseAgent, Runner } from "@google/adk";
 import type { Hooks } from "../../core/api.js";
-import { ownHooks, reach, startScope, type Wrapped } from "./agent.js";
+import { combineHooks } from "../../core/hooks.js";
+import { currentDelegation, ownHooks, reach, startScope, type Wrapped } from "./agent.js";
 import { type Content, toContent } from "./content.js";
-import { layer, pluginsAt, scopedPlugins } from "./plugins.js";
+import { override } from "./override.js";
+import { isLayer, layer, pluginsAt, scopedPlugins } from "./plugins.js";
 import type { Turn } from "./scope.js";
 import { TurnDriver } from "./turn.js";
 
 type Params = Parameters<Runner["runAsync"]>[0];
+
+/** A workflow is no agent, so one that a tool's body runs is reached through its runner. */
+export function reachWorkflowsFromTools(): void {
+  override(Runner.prototype, "runAsync", (inherited) => {
+    return function (this: Runner, params) {
+      const delegation = isBaseAgent(this.agent) || isLayer(this.pluginManager) ? undefined : currentDelegation();
+      if (!delegation) return inherited.call(this, params);
+      return new RunnerTurn(delegation.turn.hooks.reduce(combineHooks), this, params).events();
+    };
+  });
+}
 
 export class RunnerTurn extends TurnDriver {
   protected readonly canHold = true;
