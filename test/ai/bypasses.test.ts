@@ -71,4 +71,13 @@ describe.each(versions)("%s", (_, { ai, openai }) => {
     const whole = inspect(results, { depth: 20 });
     expect([whole.includes("[gone]"), whole.match(/.*hunter.*/g)]).toEqual([true, null]);
   });
+
+  test("the history that prepareStep builds anew holds the rewritten input", async () => {
+    const { options, tools, hooks, server } = await setUp();
+    hooks.transform("run_start", { name: "redact" }, () => rewrite({ input: "[gone]" }));
+    const prepareStep = ({ initialMessages, responseMessages }: any) =>
+      initialMessages && { messages: [...initialMessages, ...responseMessages] };
+    await ai.generateText(withHooks({ ...options, tools, prepareStep, prompt: "hunter" }, hooks));
+    expect([server.sent(0), server.sent(1)].map((sent) => sent.match(/gone|hunter/g))).toEqual([["gone"], ["gone"]]);
+  });
 });

@@ -74,7 +74,13 @@ export class Loop {
       const rewritten = call.rewriteInput(input.messages);
       const given = standIn in input.model ? await resolveModel(options.model) : input.model;
       const prepare = options.prepareStep ?? options.experimental_prepareStep;
-      const settings = prepare && (await prepare({ ...input, model: given, messages: rewritten ?? input.messages }));
+      const initialMessages = input.initialMessages && call.rewriteInput(input.initialMessages);
+      const shown = {
+        model: given,
+        messages: rewritten ?? input.messages,
+        ...(initialMessages && { initialMessages }),
+      };
+      const settings = prepare && (await prepare({ ...input, ...shown }));
       const model = new GuardedModel(call, agent, settings?.model ? await resolveModel(settings.model) : given, owner);
       const messages = settings?.messages ?? rewritten ?? (options.experimental_toolCallers && input.messages);
       if (Array.isArray(messages)) return { ...settings, model, messages: this.#mark(messages, call) };

@@ -78,6 +78,8 @@ export interface StepInput extends Fields {
   /** The same array throughout one call, and in no other. */
   steps: Step[];
   messages: SdkMessage[];
+  /** Only in version 7. */
+  initialMessages?: SdkMessage[];
 }
 
 export interface StepSettings extends Fields {
