@@ -80,4 +80,23 @@ describe.each(versions)("%s", (_, { ai, openai }) => {
     await ai.generateText(withHooks({ ...options, tools, prepareStep, prompt: "hunter" }, hooks));
     expect([server.sent(0), server.sent(1)].map((sent) => sent.match(/gone|hunter/g))).toEqual([["gone"], ["gone"]]);
   });
+
+  test("a halt ends a stream with its error though another call waits for the caller", async () => {
+    const { options, tools, hooks } = await setUp(() => ({
+      text: "On it.",
+      toolCalls: [{ tool: "wipe" }, { tool: "confirm" }],
+    }));
+    hooks.guard("tool_start", { name: "halt", tool: "wipe" }, () => deny("Never.", { halt: true }));
+    const settings = { ...options, tools: { wipe: tools.refund, confirm: ai.tool({ inputSchema: z.object({}) }) } };
+    const agent = withHooks(new ai.ToolLoopAgent(settings), hooks);
+    for (const start of [
+      () => agent.stream({ prompt }),
+      () => ai.streamText(withHooks({ ...settings, prompt }, hooks)),
+    ]) {
+      const result = await start();
+      const errors = (await all<any>(result.fullStream)).filter(({ type }) => type === "error");
+      expect(errors).toMatchObject([{ error: { code: "denied" } }]);
+      await expect(result.text).rejects.toMatchObject({ code: "denied" });
+    }
+  });
 });

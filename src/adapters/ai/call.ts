@@ -10,6 +10,9 @@ import { isClientCall, type SdkMessage, type Step } from "./sdk.js";
 /** The agent behind each running tool. The SDK has no handoff, so an agent that starts in a tool counts as one. */
 export const delegators = new WeakMap<Span, AgentSpan>();
 
+/** By a tool call's input, which is all that a stream transform can tell its call by. */
+export const callers = new WeakMap<object, Call>();
+
 /** An error that the model reads word for word: version 7 shows it `toString()`, version 6 `message`. */
 export function refusal(code: ErrorCode, text: string, approvalId?: string): HookplaneError {
   return Object.assign(new HookplaneError(code, text, { approvalId }), { toString: () => text });

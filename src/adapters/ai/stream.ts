@@ -1,3 +1,4 @@
+import { type Call, callers } from "./call.js";
 import { Exchange, type Stage } from "./exchange.js";
 import { sumUsage } from "./reply.js";
 import { type Fields, type Generated, isClientCall, type ModelParams, type Piece, type Streamed } from "./sdk.js";
@@ -150,18 +151,28 @@ function text(id: string, delta: string): Piece[] {
 
 /**
  * A stream transform that starts the step afresh after a draft, so that the step's text, and with
- * it `result.text`, is the accepted one alone.
+ * it `result.text`, is the accepted one alone. It also reports a halt at a tool where no further step
+ * would, as when another call waits for the caller.
  */
 export function dropDrafts(ends?: {
   error(error: unknown): void;
   close(): Promise<void>;
 }): TransformStream<Piece, Piece> {
   let start: Piece | undefined;
+  /** The call, from when one of its tools fails until the stream has had an error. */
+  let unreported: Call | undefined;
   return new TransformStream({
     async transform(piece, controller) {
       if (piece.type === "start-step") start = piece;
-      else if (piece.type === "error") ends?.error(piece.error);
-      else if (piece.type === "finish") await ends?.close();
+      else if (piece.type === "tool-error") unreported ??= callers.get(piece.input as object);
+      else if (piece.type === "error") {
+        unreported = undefined;
+        ends?.error(piece.error);
+      } else if (piece.type === "finish") {
+        const failure = unreported?.run?.failure;
+        if (failure) controller.enqueue({ type: "error", error: unreported?.forCaller(failure) });
+        await (failure ? unreported?.fail(failure) : ends?.close());
+      }
       const marker = typeof piece.id === "string" && piece.id.startsWith(redraft);
       if (!marker) controller.enqueue(piece);
       else if (piece.type === "text-end" && start) controller.enqueue(start);

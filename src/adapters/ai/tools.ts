@@ -2,7 +2,7 @@ import type { ToolOutcome } from "../../core/api.js";
 import type { AgentSpan, ToolSpan } from "../../core/span-api.js";
 import { asText } from "../shared/as-text.js";
 import { holdsResult } from "../shared/holds-result.js";
-import { type Call, delegators, refusal } from "./call.js";
+import { type Call, callers, delegators, refusal } from "./call.js";
 import { toOutput } from "./prompt.js";
 import type { Execution, Piece, Tool } from "./sdk.js";
 
@@ -31,6 +31,7 @@ function guardTool(name: string, tool: Tool, find: FindCall): Tool {
   if (toModelOutput) guarded.toModelOutput = (result) => showResult(tool, result);
   guarded.execute = (input, execution) => {
     const call = find(execution);
+    if (typeof input === "object" && input) callers.set(input, call);
     const start = (agent: AgentSpan) => {
       if (call.hidden?.has(name)) throw refusal("denied", `The tool ${name} is not available.`);
       const run = (span: ToolSpan) => new ToolCall(span, tool, input, execution).run(agent, name);
