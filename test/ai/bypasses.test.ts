@@ -1,5 +1,5 @@
 import { inspect } from "node:util";
-import { deny, rewrite } from "hookplane";
+import { block, deny, rewrite } from "hookplane";
 import { withHooks } from "hookplane/ai";
 import { describe, expect, test, vi } from "vitest";
 import { z } from "zod";
@@ -10,7 +10,7 @@ import { versions } from "./versions.js";
 const refundThenDone: Script = ({ messages }) => (messages.at(-1)?.role === "tool" ? "Done." : calling("refund"));
 const prompt = "Refund order 17.";
 
-describe.each(versions)("%s", (_, { ai, openai }) => {
+describe.each(versions)("%s", (version, { ai, openai }) => {
   async function setUp(script = refundThenDone) {
     const server = await scripted(script);
     const provider = openai.createOpenAI({ baseURL: server.baseURL, apiKey: "none" });
@@ -99,4 +99,36 @@ describe.each(versions)("%s", (_, { ai, openai }) => {
       await expect(result.text).rejects.toMatchObject({ code: "denied" });
     }
   });
+
+  test.runIf(version === "ai 7").each(["agent", "options"])(
+    "a stream that the SDK retries goes on in the same run: %s",
+    async (target) => {
+      const server = await scripted(["Cut off", "Draft.", "Final."]);
+      const { hooks, seen } = recording();
+      hooks.guard("stop", { name: "again" }, (e) => (e.output === "Draft." ? block("Again.") : undefined));
+      const cut = new TransformStream({
+        transform(piece, controller) {
+          controller.enqueue(piece.type === "finish" ? { type: "error", error: new Error("Overloaded.") } : piece);
+        },
+      });
+      const wrapStream = async ({ doStream }: any) => {
+        const result = await doStream();
+        return server.requests.length > 1 ? result : { ...result, stream: result.stream.pipeThrough(cut) };
+      };
+      const chat = openai.createOpenAI({ baseURL: server.baseURL, apiKey: "none" }).chat("gpt-4.1");
+      const settings = {
+        model: ai.wrapLanguageModel({ model: chat, middleware: { wrapStream } as any }),
+        streamRetries: 1,
+      };
+      const result =
+        target === "agent"
+          ? await withHooks(new ai.ToolLoopAgent(settings), hooks).stream({ prompt })
+          : ai.streamText(withHooks({ ...settings, prompt }, hooks));
+      expect(await result.text).toBe("Final.");
+      expect([await seen("llm_end", "status"), await seen("run_end", "status")]).toEqual([
+        ["error", "ok", "ok"],
+        ["ok"],
+      ]);
+    },
+  );
 });

@@ -158,11 +158,14 @@ export function dropDrafts(ends?: {
   error(error: unknown): void;
   close(): Promise<void>;
 }): TransformStream<Piece, Piece> {
-  let start: Piece | undefined;
+  // For a retry the SDK closes this transform and makes a new one, in the middle of the step.
+  let start: Piece = { type: "start-step", request: {}, warnings: [] };
+  let over = false;
   /** The call, from when one of its tools fails until the stream has had an error. */
   let unreported: Call | undefined;
   return new TransformStream({
     async transform(piece, controller) {
+      over ||= piece.type === "error" || piece.type === "abort";
       if (piece.type === "start-step") start = piece;
       else if (piece.type === "tool-error") unreported ??= callers.get(piece.input as object);
       else if (piece.type === "error") {
@@ -175,8 +178,8 @@ export function dropDrafts(ends?: {
       }
       const marker = typeof piece.id === "string" && piece.id.startsWith(redraft);
       if (!marker) controller.enqueue(piece);
-      else if (piece.type === "text-end" && start) controller.enqueue(start);
+      else if (piece.type === "text-end") controller.enqueue(start);
     },
-    flush: ends?.close,
+    flush: () => (over ? ends?.close() : undefined),
   });
 }
