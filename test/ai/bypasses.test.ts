@@ -131,4 +131,19 @@ describe.each(versions)("%s", (version, { ai, openai }) => {
       ]);
     },
   );
+
+  test("a stream that the user's transform stops ends its run", async () => {
+    const { options } = await setUp(() => ({ text: ["Hello", " there", "."], delayMs: 20 }));
+    const { hooks, seen } = recording();
+    const experimental_transform = ({ stopStream }: any) =>
+      new TransformStream({
+        transform(piece, controller) {
+          if (piece.type === "start-step") stopStream();
+          controller.enqueue(piece);
+        },
+      });
+    const agent = withHooks(new ai.ToolLoopAgent(options), hooks);
+    await all((await agent.stream({ prompt, experimental_transform } as any)).fullStream);
+    await vi.waitFor(async () => expect(await seen("run_end", "type")).toHaveLength(1));
+  });
 });

@@ -77,5 +77,9 @@ async function stream(agent: Agent, call: Call, params: Params): Promise<object>
   const result = await agent
     .stream({ ...params, abortSignal: call.signal, experimental_transform })
     .catch((thrown) => call.throw(thrown));
-  return whenAbandoned(result, (broken) => (broken ? void call.fail(broken.cause) : call.abort()));
+  return whenAbandoned(
+    result,
+    (broken) => (broken ? void call.fail(broken.cause) : call.abort()),
+    () => call.finish(),
+  );
 }

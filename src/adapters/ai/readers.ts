@@ -10,9 +10,14 @@ const getters = [
 
 /**
  * Tells when the last reader has left, or with a cause when the stream broke. The SDK keeps a copy
- * of the stream for later readers, so a cancelled one never reaches the model by itself.
+ * of the stream for later readers, so a cancelled one never reaches the model by itself. `drained` is awaited
+ * when a reader comes to the end.
  */
-export function whenAbandoned<T extends object>(result: T, tell: (error?: { cause: unknown }) => void): T {
+export function whenAbandoned<T extends object>(
+  result: T,
+  tell: (error?: { cause: unknown }) => void,
+  drained: () => Promise<void>,
+): T {
   let readers = 0;
   let inside = false;
   const left = () => {
@@ -26,7 +31,7 @@ export function whenAbandoned<T extends object>(result: T, tell: (error?: { caus
       if (inside) return read();
       inside = true;
       try {
-        const stream = watch(read(), left, (cause) => tell({ cause }));
+        const stream = watch(read(), left, (cause) => tell({ cause }), drained);
         readers++;
         return stream;
       } finally {
@@ -38,12 +43,17 @@ export function whenAbandoned<T extends object>(result: T, tell: (error?: { caus
   return result;
 }
 
-function watch(stream: ReadableStream, left: () => void, broke: (error: unknown) => void): ReadableStream {
+function watch(
+  stream: ReadableStream,
+  left: () => void,
+  broke: (error: unknown) => void,
+  drained: () => Promise<void>,
+): ReadableStream {
   const reader = stream.getReader();
   const source: UnderlyingDefaultSource = {
     pull: (controller) =>
       reader.read().then(
-        (next) => (next.done ? controller.close() : controller.enqueue(next.value)),
+        (next) => (next.done ? drained().then(() => controller.close()) : controller.enqueue(next.value)),
         (error) => {
           broke(error);
           throw error;
