@@ -83,6 +83,13 @@ def plain(value: Any) -> Any:
     return json.loads(encode(value))
 
 
+def copied(value: Any) -> Any:
+    """New dicts and lists around the same values, for a validator, which may change what it is given."""
+    if type(value) is dict:
+        return {key: copied(item) for key, item in value.items()}
+    return [*map(copied, value)] if type(value) is list else value
+
+
 def summary(value: Any) -> dict[str, Any]:
     """What stands in the record for a value that is too large to send."""
     text = value if isinstance(value, str) else encode(value)
@@ -90,14 +97,14 @@ def summary(value: Any) -> dict[str, Any]:
     return {"start": text[:1024], "length": len(text), "sha256": digest}
 
 
-def _comparable(value: Any) -> str:
+def comparable(value: Any) -> str:
     # The engine holds every number as a double.
     return json.dumps(json.loads(encode(value), parse_int=float), sort_keys=True)
 
 
 def restore(original: Any, changed: Any) -> Any:
     """`changed`, with the original's own objects (dates, models, large integers) wherever no hook touched them."""
-    if _comparable(original) == _comparable(changed):
+    if comparable(original) == comparable(changed):
         return original
     if isinstance(original, Mapping) and isinstance(changed, dict):
         return {key: restore(original[key], item) if key in original else item for key, item in changed.items()}

@@ -25,7 +25,7 @@ from ._channel import Channel
 from ._connection import Fields
 from ._errors import HookplaneError
 from ._events import ModelReply, ToolOutcome, Usage, to_wire
-from ._json import encode, restore
+from ._json import copied, encode, restore
 from ._spans import AgentSpan, LlmSpan, RunSpan, Span, ToolSpan, current_span, new_id, now
 
 if TYPE_CHECKING:
@@ -167,10 +167,15 @@ async def caller(run: RunSpan, agent: AgentSpan | None) -> AsyncIterator[AgentSp
     own.end()
 
 
+def parser_of(schema: Any) -> Callable[[Any], Any]:
+    """Gives arguments after a Pydantic model's defaults and coercion. Without a model, they stay as they are."""
+    return lambda args: schema.model_validate(copied(args)).model_dump(by_alias=True) if schema else args
+
+
 def validated_args(schema: Any, args: Any) -> Any:
-    """The arguments after a Pydantic model's defaults and coercion. Those that it refuses will never reach the tool."""
+    """Those that the model refuses will never reach the tool, and are judged as they came."""
     try:
-        return schema.model_validate(args).model_dump(by_alias=True)
+        return parser_of(schema)(args)
     except Exception:
         return args
 

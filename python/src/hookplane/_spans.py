@@ -242,6 +242,8 @@ class LlmSpan(Span):
 class ToolSpan(Span):
     def __init__(self, agent: AgentSpan, tool: str, args: Any) -> None:
         super().__init__(agent.run)
+        self.tool = tool
+        self.original_args = args
         self.args = args
         """The arguments to run it with."""
         self.args_changed = False

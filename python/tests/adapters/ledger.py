@@ -1,6 +1,11 @@
-"""A tool for the adapters' tests, and a note of what really ran."""
+"""Tools for the adapters' tests, and a note of what really ran."""
+
+from typing import Annotated
 
 import pytest
+from pydantic import AfterValidator, BaseModel, SecretStr, model_validator
+
+from hookplane import HookplaneError, rewrite
 
 ran = []
 
@@ -14,3 +19,40 @@ def refund(amount: int) -> str:
 @pytest.fixture
 def empty_ledger():
     ran.clear()
+
+
+class Bill(BaseModel):
+    """Neither price nor pin survives being dumped and validated again, and one validator changes its input."""
+
+    price: Annotated[int, AfterValidator(lambda dollars: dollars * 100)]
+    pin: SecretStr
+    note: str = "None."
+
+    @model_validator(mode="before")
+    @classmethod
+    def add_fee(cls, data):
+        data["price"] += 1
+        return data
+
+
+def deploy(bill: Bill, dryRun: bool = False) -> str:
+    """Deploys."""
+    fields = dict(bill)
+    ran.append((fields["price"], fields["pin"].get_secret_value(), fields["note"], dryRun))
+    return "Deployed."
+
+
+def deploy_args():
+    return {"bill": {"price": 2, "pin": "four"}}
+
+
+def check_rewrites(hooks, run):
+    """`run` has a model call `deploy` with `deploy_args()`. The policy makes that a dry run."""
+    change = {"note": "Checked."}
+    hooks.transform("tool_start", name="edit")(lambda e: rewrite(args={**e.args, "bill": e.args["bill"] | change}))
+    ran.clear()
+    run()
+    change["price"] = 50
+    with pytest.raises(HookplaneError, match="schema"):
+        run()
+    assert ran == [(300, "four", "Checked.", True)]

@@ -12,7 +12,7 @@ from google.adk.runners import InMemoryRunner
 from google.adk.tools import AgentTool, FunctionTool, LongRunningFunctionTool, ToolContext
 from google.adk.workflow import Workflow
 from google.genai import types
-from ledger import empty_ledger, ran, refund  # noqa: F401
+from ledger import check_rewrites, deploy, deploy_args, empty_ledger, ran, refund  # noqa: F401
 
 from hookplane import HookplaneError, block, deny
 from hookplane.adk import with_hooks
@@ -203,3 +203,9 @@ def test_what_cannot_be_guarded_is_refused(hooks, monkeypatch):
     monkeypatch.delattr(BaseLlmFlow, "_get_llm")
     with pytest.raises(HookplaneError, match="pip install"):
         with_hooks(runner_of(refunder()), hooks)
+
+
+def test_a_rewrite_runs_as_it_was_judged_or_not_at_all(hooks):
+    check_rewrites(
+        hooks, lambda: texts(agent("clerk", call("deploy", **deploy_args()), "Done.", tools=[deploy]), hooks)
+    )

@@ -11,6 +11,7 @@ from autogen_agentchat.tools import AgentTool
 from autogen_core import CancellationToken, FunctionCall
 from autogen_core.models import CreateResult, RequestUsage
 from autogen_ext.models.replay import ReplayChatCompletionClient
+from ledger import check_rewrites, deploy, deploy_args
 
 from hookplane import HookplaneError, block, deny
 from hookplane.autogen import with_hooks
@@ -110,3 +111,9 @@ def test_what_cannot_be_guarded_is_refused(hooks, monkeypatch):
     monkeypatch.delattr(AssistantAgent, "_execute_tool_call")
     with pytest.raises(HookplaneError, match="pip install"):
         with_hooks(plain, hooks)
+
+
+def test_a_rewrite_runs_as_it_was_judged_or_not_at_all(hooks):
+    check_rewrites(
+        hooks, lambda: run(with_hooks(AssistantAgent("a", model(("deploy", deploy_args())), tools=[deploy]), hooks))
+    )

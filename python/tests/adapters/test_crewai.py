@@ -10,6 +10,7 @@ from crewai.agents.agent_executor import AgentExecutor
 from crewai.hooks import clear_all_global_hooks, register_before_tool_call_hook
 from crewai.tasks.conditional_task import ConditionalTask
 from crewai.tools import tool
+from ledger import check_rewrites, deploy, deploy_args
 
 from hookplane import HookplaneError, block, deny, rewrite
 from hookplane.crewai import _tools, with_hooks
@@ -136,3 +137,12 @@ def test_what_cannot_be_guarded_is_refused(hooks, monkeypatch):
     monkeypatch.delattr(AgentExecutor, "_append_trailing")
     with pytest.raises(HookplaneError, match="pip install"):
         with_hooks(crew(agent()), hooks)
+
+
+def test_a_rewrite_runs_as_it_was_judged_or_not_at_all(hooks):
+    def run():
+        member = agent(("deploy", deploy_args()), "Done.")
+        member.tools = [tool(deploy)]
+        with_hooks(crew(member), hooks).kickoff()
+
+    check_rewrites(hooks, run)

@@ -261,3 +261,11 @@ def test_what_cannot_be_guarded_is_refused(hooks, monkeypatch):
     monkeypatch.delattr(BaseChatModel, "_generate_with_cache")
     with pytest.raises(HookplaneError, match="pip install"):
         with_hooks(refunder(), hooks)
+
+
+def test_a_rewrite_runs_as_it_was_judged_or_not_at_all(hooks):
+    def run():
+        model = Model(replies=[call("deploy", **ledger.deploy_args()), "Done."])
+        with_hooks(create_agent(model, [tool(ledger.deploy)]), hooks).invoke(HI)
+
+    ledger.check_rewrites(hooks, run)

@@ -5,6 +5,7 @@ import json
 
 import pytest
 from agents import Agent, Model, ModelResponse, Runner, ShellTool, SQLiteSession, Usage, function_tool
+from ledger import check_rewrites, deploy, deploy_args
 from openai.types.responses import (
     ResponseFunctionShellToolCall,
     ResponseFunctionToolCall,
@@ -125,3 +126,11 @@ def test_a_shell_call_is_judged_and_a_denial_ends_the_run_before_it(hooks, seen)
     with pytest.raises(HookplaneError, match="cannot skip"):
         with_hooks(Runner, hooks).run_sync(Agent(name="a", model=Replies(*calls), tools=[shell]), "Hi")
     assert (asked, [record.status for record in seen("tool_end")]) == (["a"], ["ok", "denied"])
+
+
+def test_a_rewrite_runs_as_it_was_judged_or_not_at_all(hooks):
+    def run():
+        agent = Agent(name="a", model=Replies(("deploy", deploy_args()), "Done."), tools=[function_tool(deploy)])
+        with_hooks(Runner, hooks).run_sync(agent, "Hi")
+
+    check_rewrites(hooks, run)

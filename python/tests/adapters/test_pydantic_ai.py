@@ -1,8 +1,10 @@
 """What the shared scenarios do not reach: Pydantic AI's other ways to run, and its own seams."""
 
 import asyncio
+import json
 
 import pytest
+from ledger import check_rewrites, deploy, deploy_args
 from pydantic import BaseModel
 from pydantic_ai import Agent, ModelResponse, TextPart, ToolCallPart
 from pydantic_ai.capabilities import AbstractCapability
@@ -91,3 +93,12 @@ def test_another_target_or_a_second_engine_is_refused(hooks, project):
         with_hooks(object(), hooks)
     with project.open() as other, pytest.raises(HookplaneError, match="two results of open_hooks"):
         with_hooks(with_hooks(Agent(model()), hooks), other)
+
+
+def test_a_rewrite_runs_as_it_was_judged_or_not_at_all(hooks):
+    def run():
+        with_hooks(
+            Agent(model(ToolCallPart("deploy", json.dumps(deploy_args())), TextPart("Done.")), tools=[deploy]), hooks
+        ).run_sync("Hi")
+
+    check_rewrites(hooks, run)

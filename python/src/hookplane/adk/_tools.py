@@ -14,7 +14,9 @@ from google.adk.workflow import _llm_agent_wrapper
 from google.adk.workflow._errors import NodeInterruptedError
 
 from .._ambient import ReportedError, intercept, own_error
+from .._json import copied
 from .._kit import as_text, call_tool, require_seams
+from .._rewrites import rewritten_args
 from .._spans import ToolSpan
 from ._agents import enter_agent
 from ._scope import FIX, Scope, scopes, tops
@@ -66,6 +68,8 @@ async def _run_async(original: Any, tool: Any, *, args: dict[str, Any], tool_con
         }
 
     span = await (await scope.active()).start_tool(tool.name, _as_received(tool, args), tool_context.function_call_id)
+    if span.args_changed:
+        args = rewritten_args(span, args, lambda each: _as_received(tool, each))
     return await _with_transfer(scope, tool_context, await _judged(span, args, send, asks))
 
 
@@ -76,9 +80,8 @@ async def _dispatch_task(original: Any, agent: Any, call: Any, context: Any) -> 
         return await original(agent, call, context)
     scope = await enter_agent(top, outer, agent.name, None)
     span = await (await scope.active()).start_tool(call.name, call.args or {}, call.id)
-    result = await _judged(
-        span, call.args, lambda args: original(agent, call.model_copy(update={"args": args}), context)
-    )
+    final = span.args if span.args_changed else call.args
+    result = await _judged(span, final, lambda args: original(agent, call.model_copy(update={"args": args}), context))
     if scope is not top.last:
         scope.end()
     return result
@@ -88,10 +91,9 @@ async def _judged(span: ToolSpan, args: Any, send: Any, asks: Callable[[], bool]
     """`asks` tells whether the tool has only asked for a confirmation or for credentials."""
     given: list[Any] = []
 
-    async def execute(final: Any) -> Any:
-        final = final if span.args_changed else args
+    async def execute(_: Any) -> Any:
         try:
-            given.append(await send(final))
+            given.append(await send(args))
         except NodeInterruptedError:
             span.leave("paused")
             raise
@@ -123,7 +125,7 @@ def _as_received(tool: Any, args: dict[str, Any]) -> dict[str, Any]:
     """A function's arguments after ADK's conversions, with its defaults and without those that it does not take."""
     if not isinstance(tool, FunctionTool) or not tool._spec.has_signature:
         return args
-    converted, _ = tool._preprocess_args_with_validation(args)
+    converted, _ = tool._preprocess_args_with_validation(copied(args))
     parameters = tool._spec.signature.parameters.items()
     values = {name: converted.get(name, each.default) for name, each in parameters if name not in tool._ignore_params}
     known = {name: value for name, value in values.items() if value is not inspect.Parameter.empty}

@@ -12,7 +12,8 @@ from autogen_core.tools import StaticWorkbench, Workbench
 from .._errors import text_of
 from .._events import ToolOutcome
 from .._json import encode
-from .._kit import as_text, parse_args, validated_args
+from .._kit import as_text, parse_args, parser_of, validated_args
+from .._rewrites import rewritten_args
 from ._turn import Turn
 
 T = TypeVar("T")
@@ -41,7 +42,7 @@ async def run_call(
     try:
         if call.name in turn.handoffs:
             return await _hand_off(turn, call, token, execute)
-        return await _call_tool(turn, call, _final_args(turn, call, workbenches), token, execute)
+        return await _call_tool(turn, call, local_tools(workbenches).get(call.name), token, execute)
     except asyncio.CancelledError:
         turn.cancelled = True
         return _result(call, "The call was cancelled.", True)
@@ -66,19 +67,23 @@ async def _hand_off(
 
 
 async def _call_tool(
-    turn: Turn, call: FunctionCall, args: Any, token: CancellationToken, execute: Execute
+    turn: Turn, call: FunctionCall, tool: Any, token: CancellationToken, execute: Execute
 ) -> FunctionExecutionResult:
     assert turn.agent
+    # AutoGen takes `null`, `[]` and the like for no arguments.
+    sent, schema = parse_args(call.arguments) or {}, tool and tool.args_type()
+    args = validated_args(schema, sent) if schema else _with_defaults(turn.schemas.get(call.name, {}), sent)
     span = await _unless_cancelled(turn.agent.start_tool(call.name, args, call.id), token)
     if span.outcome:
         return _for_model(call, span.outcome)
     if span.run.ended:
         raise asyncio.CancelledError
+    if span.args_changed:
+        final = rewritten_args(span, sent, parser_of(schema)) if schema else span.args
+        call = dataclasses.replace(call, arguments=encode(final))
     try:
         with span.within():
-            _, own = await execute(
-                dataclasses.replace(call, arguments=encode(span.args)) if span.args_changed else call
-            )
+            _, own = await execute(call)
     except asyncio.CancelledError:
         span.leave()
         raise
@@ -94,13 +99,9 @@ async def _unless_cancelled(decision: Awaitable[T], token: CancellationToken) ->
     return await future
 
 
-def _final_args(turn: Turn, call: FunctionCall, workbenches: Sequence[Workbench]) -> Any:
-    # AutoGen takes `null`, `[]` and the like for no arguments.
-    args = parse_args(call.arguments) or {}
-    if tool := local_tools(workbenches).get(call.name):
-        return validated_args(tool.args_type(), args)
-    # A server validates for itself, so all that is known here is the defaults that it declares.
-    fields = turn.schemas.get(call.name, {}).get("properties", {})
+def _with_defaults(parameters: dict[str, Any], args: Any) -> Any:
+    """A server validates for itself, so all that is known here is the defaults that it declares."""
+    fields = parameters.get("properties", {})
     defaults = {name: each["default"] for name, each in fields.items() if isinstance(each, dict) and "default" in each}
     return {**defaults, **args} if isinstance(args, dict) else args
 

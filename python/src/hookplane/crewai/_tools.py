@@ -14,7 +14,8 @@ from crewai.hooks.dispatch import InterceptionPoint, get_scoped_hooks, scoped_ho
 from crewai.tools.tool_failure import ToolFailure
 
 from .._errors import describe_error
-from .._kit import as_text, validated_args
+from .._kit import as_text, parser_of, validated_args
+from .._rewrites import rewritten_args
 from .._spans import ToolSpan, current_span
 from ._scope import Scope, current_scope, ended, holding
 
@@ -86,7 +87,7 @@ def _before(context: ToolCallHookContext) -> None:
         if span.args_changed:
             if detached or not isinstance(span.args, dict):
                 raise scope.run.fail(f"CrewAI cannot give {context.tool_name} the arguments that a hook rewrote.")
-            args = dict(span.args)
+            args = dict(rewritten_args(span, context.tool_input, parser_of(_schema_of(context))))
             context.tool_input.clear()
             context.tool_input.update(args)
         current_span.set(span)
@@ -120,11 +121,13 @@ def _claim_id(scope: Scope, context: ToolCallHookContext) -> str | None:
 
 
 def _final_args(context: ToolCallHookContext) -> Any:
+    return validated_args(_schema_of(context), dict(context.tool_input))
+
+
+def _schema_of(context: ToolCallHookContext) -> Any:
     schema = getattr(context.tool, "args_schema", None)
     # A tool whose schema has no fields gets whatever the model sent.
-    return (
-        validated_args(schema, dict(context.tool_input)) if schema and schema.model_fields else {**context.tool_input}
-    )
+    return schema if schema and schema.model_fields else None
 
 
 def _cannot_run(tool: Any) -> bool:

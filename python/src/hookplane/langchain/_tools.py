@@ -14,9 +14,11 @@ from langgraph.types import Command, Send
 from .._ambient import ReportedError, intercept, own_error
 from .._errors import HookplaneError
 from .._events import ToolOutcome
+from .._json import copied
 from .._kit import as_text, call_tool, require_seams
 from .._reply import blocking
-from .._spans import AgentSpan
+from .._rewrites import rewritten_args
+from .._spans import AgentSpan, ToolSpan
 from ._messages import as_content
 from ._scope import FIX, HandoffRefused, agents, check_open, current_agent
 
@@ -84,11 +86,12 @@ class _Call:
     async def judged(self, send: Any) -> Any:
         check_open(self._agent)
         span = await self._agent.start_tool(self._tool.name, self._arguments(), self._id)
+        final = self._rewritten(span) if span.args_changed else self._given
 
-        async def execute(args: Any) -> Any:
+        async def execute(_: Any) -> Any:
             token = _running.set((self._agent, id(self._tool), self._id))
             try:
-                self._output = await send(self._rewritten(args) if span.args_changed else self._given)
+                self._output = await send(final)
             except GraphBubbleUp as leaving:
                 span.leave("ok" if isinstance(leaving, ParentCommand) else "paused")
                 raise
@@ -105,20 +108,31 @@ class _Call:
         if not isinstance(self._given, dict):
             return {next(iter(self._tool.args), "input"): self._given}
         try:
-            values = self._tool._parse_input(dict(self._given), self._id)
+            values = self._tool._parse_input(self._copy(), self._id)
         except Exception:
             return self._tool._filter_injected_args(self._given)
         self._given = _Parsed(self._given)
         self._given.parsed = values
         return self._tool._filter_injected_args(values)
 
-    def _rewritten(self, args: dict[str, Any]) -> dict[str, Any]:
+    def _copy(self) -> dict[str, Any]:
+        """Injected values stay the very same objects, since the graph's state may be among them."""
+        return {**self._given, **copied(self._tool._filter_injected_args(self._given))}
+
+    def _rewritten(self, span: ToolSpan) -> dict[str, Any]:
         given = self._given if isinstance(self._given, dict) else {}
         shown = self._tool._filter_injected_args(given)
         fields = getattr(self._tool.args_schema, "model_fields", {})
         aliases = {name: f.validation_alias for name, f in fields.items() if isinstance(f.validation_alias, str)}
         injected = {name: value for name, value in given.items() if name not in shown}
-        return {**{aliases.get(name, name): value for name, value in args.items()}, **injected}
+
+        def as_input(args: dict[str, Any]) -> dict[str, Any]:
+            return {**{aliases.get(name, name): value for name, value in args.items()}, **injected}
+
+        def parse(args: dict[str, Any]) -> Any:
+            return self._tool._filter_injected_args(self._tool._parse_input(as_input(args), self._id))
+
+        return as_input(rewritten_args(span, shown, parse))
 
     def _pieces(self) -> list[Any]:
         several = isinstance(self._output, list) and any(isinstance(o, (Command, ToolMessage)) for o in self._output)

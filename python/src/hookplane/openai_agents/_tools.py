@@ -17,7 +17,8 @@ from agents.tool_context import ToolContext
 from .._errors import HookplaneError, text_of
 from .._hooks import Hooks
 from .._json import encode
-from .._kit import as_text, parse_args
+from .._kit import as_text, parse_args, parser_of, validated_args
+from .._rewrites import rewritten_args
 from .._spans import ToolSpan
 from ._items import runs_locally
 from ._turn import current_turn
@@ -72,12 +73,14 @@ class _Invoker:
             )
         if turn is None:
             return await self._tool.on_invoke_tool(ctx, arguments)
-        span = await turn.span.start_tool(self._tool.name, self._final_args(arguments), ctx.tool_call_id)
+        sent, schema = parse_args(arguments), self._schema()
+        span = await turn.span.start_tool(self._tool.name, validated_args(schema, sent), ctx.tool_call_id)
         if span.outcome:
             return as_text(span.outcome.result)
         if span.args_changed:
+            arguments = encode(rewritten_args(span, sent, parser_of(schema)))
             # What the SDK parsed for its approval policy is out of date.
-            arguments, ctx._function_tool_arguments = encode(span.args), None
+            ctx._function_tool_arguments = None
         return await self._run(span, ctx, arguments)
 
     async def _run(self, span: ToolSpan, ctx: ToolContext[Any], arguments: str) -> Any:
@@ -108,12 +111,11 @@ class _Invoker:
             raise span.run.failure
         return result if outcome.result is result else as_text(outcome.result)
 
-    def _final_args(self, arguments: str) -> Any:
-        """As the function will get them, with its defaults and coercions. Invalid ones never reach it."""
-        args = parse_args(arguments)
+    def _schema(self) -> Any:
+        """None for a tool that was not made from a function."""
         with contextlib.suppress(Exception):
-            return _parameters(self._tool.__wrapped__)(**args).model_dump(by_alias=True)
-        return args
+            return _parameters(self._tool.__wrapped__)
+        return None
 
 
 @functools.lru_cache(maxsize=1024)

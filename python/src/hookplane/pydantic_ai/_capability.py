@@ -1,6 +1,7 @@
 from __future__ import annotations
 
 import dataclasses
+import functools
 from contextvars import ContextVar
 from typing import Any
 
@@ -27,7 +28,8 @@ from pydantic_graph import End
 
 from .._errors import text_of
 from .._events import ToolOutcome
-from .._kit import as_text
+from .._kit import as_text, parse_args
+from .._rewrites import rewritten_args
 from .._spans import AgentSpan, ToolSpan, current_span
 from ._model import HookedModel
 
@@ -76,7 +78,9 @@ class HooksCapability(AbstractCapability[Any]):
             return args
         assert ctx.tool_manager and ctx.tool_manager.tools
         validator = ctx.tool_manager.tools[call.tool_name].args_validator
-        validated: dict[str, Any] = validator.validate_python(span.args, context=ctx.validation_context)
+        validate = functools.partial(validator.validate_python, context=ctx.validation_context)
+        final = rewritten_args(span, parse_args(call.args), lambda each: _as_declared(validate(each), tool_def))
+        validated: dict[str, Any] = validate(final)
         return validated
 
     async def wrap_tool_execute(
