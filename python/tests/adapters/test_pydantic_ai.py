@@ -7,7 +7,9 @@ import pytest
 from ledger import check_rewrites, deploy, deploy_args
 from pydantic import BaseModel
 from pydantic_ai import Agent, ModelResponse, TextPart, ToolCallPart
+from pydantic_ai.agent import WrapperAgent
 from pydantic_ai.capabilities import AbstractCapability
+from pydantic_ai.exceptions import SkipToolExecution
 from pydantic_ai.models.function import FunctionModel
 
 from hookplane import HookplaneError, block, rewrite
@@ -102,3 +104,45 @@ def test_a_rewrite_runs_as_it_was_judged_or_not_at_all(hooks):
         ).run_sync("Hi")
 
     check_rewrites(hooks, run)
+
+
+def test_the_web_app_serves_the_guarded_agent(hooks, monkeypatch):
+    monkeypatch.setattr("pydantic_ai.ui._web.create_web_app", lambda agent, **_: agent)
+    agent = with_hooks(Agent(model()), hooks)
+    assert agent.to_web() is agent
+
+
+def test_a_realtime_session_is_refused(hooks):
+    async def main():
+        async with with_hooks(Agent(model()), hooks).realtime("none:none").session():
+            pass
+
+    with pytest.raises(HookplaneError, match="cannot be guarded"):
+        asyncio.run(main())
+
+
+def test_hooks_under_another_wrapper_fire_once(hooks, seen, project):
+    wrapper = WrapperAgent(with_hooks(Agent(model(TextPart("A"))), hooks))
+    with_hooks(wrapper, hooks).run_sync("Hi")
+    assert len(seen("llm_end")) == 1
+    with project.open() as other, pytest.raises(HookplaneError, match="two results of open_hooks"):
+        with_hooks(wrapper, other)
+
+
+def test_another_capability_may_answer_for_a_tool(hooks):
+    class Cache(AbstractCapability):
+        async def before_tool_execute(self, ctx, *, call, tool_def, args):
+            raise SkipToolExecution("Cached.")
+
+    agent = Agent(
+        model(ToolCallPart("deploy", json.dumps(deploy_args())), TextPart("Done.")),
+        tools=[deploy],
+        capabilities=[Cache()],
+    )
+    assert with_hooks(agent, hooks).run_sync("Hi").output == "Done."
+
+
+def test_a_block_that_comes_after_the_stream_was_handed_over_fails_closed(hooks):
+    hooks.guard("stop", name="gate")(lambda e: block("Again."))
+    with pytest.raises(HookplaneError, match="already been streamed"):
+        streamed(WrapperAgent(with_hooks(Agent(model(TextPart("A |draft."))), hooks)))

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import contextlib
+import inspect
+import types
 import uuid
 from collections.abc import AsyncIterator
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -10,6 +12,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from pydantic_ai import DeferredToolRequests, ToolFailed
 from pydantic_ai.agent import AbstractAgent, WrapperAgent
 
+from .._errors import HookplaneError
 from .._hooks import Hooks
 from .._kit import already_wrapped, delegation_refused, invalid_target, running
 from ._capability import HooksCapability
@@ -24,9 +27,15 @@ def with_hooks(target: AbstractAgent[Deps, Output], hooks: Hooks) -> AbstractAge
     """An agent that runs as `target` does, under the hooks. `target` itself stays as it is."""
     if not isinstance(target, AbstractAgent):
         raise invalid_target(target, "a Pydantic AI agent")
-    if already_wrapped(target.hooks if isinstance(target, _HookedAgent) else None, hooks):
+    if already_wrapped(_hooks_of(target), hooks):
         return target
     return _HookedAgent(target, hooks)
+
+
+def _hooks_of(agent: AbstractAgent[Any, Any]) -> Hooks | None:
+    if isinstance(agent, _HookedAgent):
+        return agent.hooks
+    return _hooks_of(agent.wrapped) if isinstance(agent, WrapperAgent) else None
 
 
 class _HookedAgent(WrapperAgent[Deps, Output]):
@@ -41,7 +50,13 @@ class _HookedAgent(WrapperAgent[Deps, Output]):
 
         def __getattr__(self, name):
             # Decorators such as `@agent.tool` belong to `Agent`, and a wrapper does not pass them on.
-            return getattr(object.__getattribute__(self, "wrapped"), name)
+            found = getattr(object.__getattribute__(self, "wrapped"), name)
+            # `to_web` and its like serve the agent that they are bound to, which must be this one.
+            serves = name.startswith("to_") and inspect.ismethod(found)
+            return types.MethodType(found.__func__, self) if serves else found
+
+    def _open_realtime_session(self, *args: Any, **options: Any) -> Any:
+        raise HookplaneError("unsupported", "A realtime session cannot be guarded. Use run() or run_stream().")
 
     def run_stream(self, *args: Any, **options: Any) -> Any:
         return WrapperAgent.run_stream(_HookedAgent(self.wrapped, self.hooks, True), *args, **options)

@@ -10,6 +10,7 @@ from pydantic_ai import (
     AgentRunResult,
     ApprovalRequired,
     CallDeferred,
+    CallToolsNode,
     DeferredToolRequests,
     ModelRequest,
     ModelRequestNode,
@@ -19,6 +20,7 @@ from pydantic_ai import (
     ToolDefinition,
     ToolFailed,
     ToolReturn,
+    UserPromptNode,
     UserPromptPart,
 )
 from pydantic_ai.capabilities import AbstractCapability, CapabilityOrdering
@@ -63,7 +65,15 @@ class HooksCapability(AbstractCapability[Any]):
         if not isinstance(result, End) or isinstance(result.data.output, DeferredToolRequests):
             return result
         message = await self._agent.stop(result.data.output)
-        return result if message is None else ModelRequestNode(ModelRequest(parts=[UserPromptPart(message)]))
+        if message is None:
+            return result
+        # `run_stream` ends with a node of its own, and ignores the one that would follow.
+        if not isinstance(node, (UserPromptNode, ModelRequestNode, CallToolsNode)):
+            why = "A stop guard blocked an answer that had already been streamed."
+            raise self._agent.run.fail(
+                f"{why} Call with_hooks() on the outermost wrapper of the agent, and only there."
+            )
+        return ModelRequestNode(ModelRequest(parts=[UserPromptPart(message)]))
 
     async def before_tool_execute(
         self, ctx: RunContext[Any], *, call: ToolCallPart, tool_def: ToolDefinition, args: dict[str, Any]
