@@ -1,10 +1,22 @@
 """What the shared scenarios do not reach: the SDK's other targets, and its own seams."""
 
 import asyncio
+import contextlib
 import json
 
 import pytest
-from agents import Agent, Model, ModelResponse, Runner, ShellTool, SQLiteSession, Usage, function_tool
+from agents import (
+    Agent,
+    Model,
+    ModelResponse,
+    RunContextWrapper,
+    Runner,
+    RunState,
+    ShellTool,
+    SQLiteSession,
+    Usage,
+    function_tool,
+)
 from ledger import check_rewrites, deploy, deploy_args
 from openai.types.responses import (
     ResponseFunctionShellToolCall,
@@ -134,3 +146,42 @@ def test_a_rewrite_runs_as_it_was_judged_or_not_at_all(hooks):
         with_hooks(Runner, hooks).run_sync(agent, "Hi")
 
     check_rewrites(hooks, run)
+
+
+def test_a_wrapped_agent_in_an_unwrapped_run_reaches_neither_its_model_nor_its_shell(hooks):
+    hooks.guard("tool_start", name="no", tool="shell")(lambda e: deny("No."))
+    call = ResponseFunctionShellToolCall(
+        type="shell_call", id="a", call_id="a", status="completed", action={"commands": ["a"]}
+    )
+    asked, model = [], Replies(call, "Done.")
+    clerk = Agent(name="clerk", model=model, tools=[ShellTool(executor=lambda request: asked.append(request) or "")])
+    triage = Agent(name="triage", model=Replies(("transfer_to_clerk", {})), handoffs=[with_hooks(clerk, hooks)])
+    with pytest.raises(HookplaneError, match="did not start under hooks"):
+        Runner.run_sync(triage, "Hi")
+    assert (asked, len(model.left)) == ([], 2)
+
+
+@pytest.mark.parametrize("saved", [False, True])
+@pytest.mark.parametrize(("event", "approved"), [("tool_start", True), ("tool_end", True), ("tool_start", False)])
+def test_a_shell_call_that_was_waiting_is_judged_when_the_run_resumes(hooks, event, approved, saved):
+    call = ResponseFunctionShellToolCall(
+        type="shell_call", id="a", call_id="a", status="completed", action={"commands": ["a"]}
+    )
+    asked, model, runner = [], Replies(call, "Done."), with_hooks(Runner, hooks)
+    shell = ShellTool(executor=lambda request: asked.append(request) or "Private.", needs_approval=True)
+    agent = Agent(name="a", model=model, tools=[shell])
+    state = runner.run_sync(agent, "Hi").to_state()
+    if saved:
+        state = asyncio.run(RunState.from_json(agent, state.to_json()))
+    (state.approve if approved else state.reject)(state.get_interruptions()[0])
+    hooks.guard(event, name="no", tool="shell")(lambda e: deny("No.") if e.args["action"]["commands"] else None)
+    with pytest.raises(HookplaneError) if approved else contextlib.nullcontext():
+        runner.run_sync(agent, state)
+    assert (len(asked), len(model.left)) == (event == "tool_end", approved)
+
+
+def test_tools_taken_from_a_wrapped_agent_are_judged_once(hooks, seen):
+    ran = []
+    agent = with_hooks(refunder(ran, 5), hooks)
+    Runner.run_sync(agent.clone(tools=asyncio.run(agent.get_all_tools(RunContextWrapper(None)))), "Hi")
+    assert (ran, len(seen("tool_start"))) == ([5], 1)

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from agents import (
+    Agent,
     ApplyPatchTool,
     ComputerTool,
     CustomTool,
@@ -15,6 +16,7 @@ from agents import (
     Handoff,
     ItemHelpers,
     LocalShellTool,
+    RunState,
     ShellTool,
 )
 from openai.types.responses import (
@@ -208,9 +210,25 @@ def local_calls(output: list[Any], tools: list[Any]) -> Iterator[tuple[str, Any,
     """Calls of shell, patch, computer and custom tools that the SDK is about to run in this process."""
     answered = {getattr(item, "call_id", None) for item in output if item.type.endswith("_output")}
     for item in (item for item in output if item.type in _LOCAL and item.call_id not in answered):
-        named = (tool.name for tool in tools if isinstance(tool, _LOCAL[item.type]))
-        args = item.model_dump(include={"action", "actions", "operation", "input"}, exclude_none=True)
-        yield getattr(item, "name", None) or next(named, item.type), args, item.call_id
+        yield _local_call(item.model_dump(exclude_none=True), tools)
+
+
+def resumed_local_calls(state: RunState[Any, Any], agent: Agent[Any]) -> Iterator[tuple[str, Any, str]]:
+    """Those that were waiting for the SDK's own approval, unless it was refused. A nested run resumes its own."""
+    for waiting in state.get_interruptions():
+        item = (
+            waiting.raw_item if isinstance(waiting.raw_item, dict) else waiting.raw_item.model_dump(exclude_none=True)
+        )
+        if item.get("type") in _LOCAL and waiting.agent.name == agent.name:
+            tool, args, call_id = _local_call(item, agent.tools)
+            if not state._context or state._context.is_tool_approved(waiting.name or tool, call_id) is not False:
+                yield tool, args, call_id
+
+
+def _local_call(item: dict[str, Any], tools: list[Any]) -> tuple[str, Any, str]:
+    named = (tool.name for tool in tools if isinstance(tool, _LOCAL[item["type"]]))
+    args = {key: value for key, value in item.items() if key in ("action", "actions", "operation", "input")}
+    return item.get("name") or next(named, item["type"]), args, item["call_id"]
 
 
 def awaits_client(output: list[Any]) -> bool:

@@ -56,7 +56,7 @@ class HookedModel:
                 span.fail(error)
                 raise
             output = await self._end(span, response.output, response.usage)
-            await self._start_local_calls(call, output)
+            await self._turn.start_local_calls(local_calls(output, call.arguments["tools"]))
             if not await self._sent_back(call, output, response.response_id):
                 if spent.requests:
                     response.usage.add(spent)
@@ -91,7 +91,7 @@ class HookedModel:
                 return
             response = last.response
             output = await self._end(span, response.output, response.usage, response.model)
-            await self._start_local_calls(call, output)
+            await self._turn.start_local_calls(local_calls(output, call.arguments["tools"]))
             *events, last = [*held, last] if output is response.output else replay(last, output)
             for event in events:
                 yield event
@@ -123,14 +123,6 @@ class HookedModel:
         reply = read_reply(output, usage, model)
         final = await span.end(reply)
         return output if final is reply else with_reply(output, final)
-
-    async def _start_local_calls(self, call: Call, output: list[Any]) -> None:
-        """The SDK cannot skip or change one of these, so any decision but a yes ends the run before it sees them."""
-        for tool, args, call_id in local_calls(output, call.arguments["tools"]):
-            span = self._turn.local_calls[call_id] = await self._turn.span.start_tool(tool, args, call_id)
-            if span.outcome or span.args_changed:
-                why = as_text(span.outcome.result) if span.outcome else "A hook rewrote its arguments."
-                raise self._turn.run.fail(f"The SDK cannot skip or change a call of {tool}, so the run ended. {why}")
 
     async def _end_local_calls(self, call: Call) -> None:
         for item in call.items if self._turn.local_calls else []:

@@ -14,6 +14,7 @@ from agents.run import AgentRunner, get_default_agent_runner, set_default_agent_
 from .._hooks import Hooks
 from .._kit import already_wrapped, running
 from .._spans import ToolSpan, current_span
+from ._items import resumed_local_calls
 from ._model import HookedModel
 from ._tools import instrument
 from ._turn import Turn, current_turn
@@ -129,6 +130,8 @@ async def _hooked(
             raise run.fail("A hook rewrote the input of a resumed run, which has none.")
         instrument(agent)
         turn = Turn(run, agent, await run.start_agent(agent.name, run.input))
+        if resumed:
+            await turn.start_local_calls(resumed_local_calls(input, agent))
         model: Any = HookedModel(turn, config)
         options.update(
             run_config=dataclasses.replace(config, model=model), hooks=_Lifecycle(turn, options.get("hooks"))

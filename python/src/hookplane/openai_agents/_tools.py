@@ -36,11 +36,26 @@ def _subclass(base: Any, hooks: Hooks | None) -> type[Any]:
     async def get_all_tools(self: Agent[Any], run_context: RunContextWrapper[Any]) -> list[Tool]:
         return [_guarded(tool, hooks) for tool in await base.get_all_tools(self, run_context)]
 
-    return type(base.__name__, (base,), {"_hookplane": hooks, "get_all_tools": get_all_tools})
+    async def get_system_prompt(self: Agent[Any], run_context: RunContextWrapper[Any]) -> Any:
+        # The SDK asks for this before each model call, and so before any tool that has no invoker to guard.
+        _require_turn(hooks)
+        return await base.get_system_prompt(self, run_context)
+
+    members = {"_hookplane": hooks, "get_all_tools": get_all_tools, "get_system_prompt": get_system_prompt}
+    return type(base.__name__, (base,), members)
+
+
+def _require_turn(hooks: Hooks | None) -> None:
+    if hooks and current_turn.get() is None:
+        raise HookplaneError(
+            "invalid_target", "This agent's run did not start under hooks. Run it with with_hooks(Runner, hooks)."
+        )
 
 
 def _guarded(tool: Tool, hooks: Hooks | None) -> Tool:
     if isinstance(tool, FunctionTool):
+        if type(tool.on_invoke_tool) is _Invoker:
+            return tool
         guarded = copy.copy(tool)
         guarded.on_invoke_tool = _Invoker(tool, hooks)
         return guarded
@@ -66,11 +81,8 @@ class _Invoker:
         return getattr(self._tool.on_invoke_tool, name)
 
     async def __call__(self, ctx: ToolContext[Any], arguments: str) -> Any:
+        _require_turn(self._hooks)
         turn = current_turn.get()
-        if turn is None and self._hooks:
-            raise HookplaneError(
-                "invalid_target", "This agent's run did not start under hooks. Run it with with_hooks(Runner, hooks)."
-            )
         if turn is None:
             return await self._tool.on_invoke_tool(ctx, arguments)
         sent, schema = parse_args(arguments), self._schema()

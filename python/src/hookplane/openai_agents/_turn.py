@@ -1,10 +1,12 @@
 from __future__ import annotations
 
+from collections.abc import Iterable
 from contextvars import ContextVar
 from typing import Any
 
 from agents import Agent
 
+from .._kit import as_text
 from .._spans import AgentSpan, RunSpan, ToolSpan
 
 
@@ -21,6 +23,14 @@ class Turn:
         self.local_calls: dict[str, ToolSpan] = {}
         self.sent_back: list[tuple[int, list[Any]]] = []
         """Drafts and the stop gate's answers, each with its place in the model's input, which the SDK lacks."""
+
+    async def start_local_calls(self, calls: Iterable[tuple[str, Any, str]]) -> None:
+        """The SDK cannot skip or change one of these, so any decision but a yes ends the run before it sees them."""
+        for tool, args, call_id in calls:
+            span = self.local_calls[call_id] = await self.span.start_tool(tool, args, call_id)
+            if span.outcome or span.args_changed:
+                why = as_text(span.outcome.result) if span.outcome else "A hook rewrote its arguments."
+                raise self.run.fail(f"The SDK cannot skip or change a call of {tool}, so the run ended. {why}")
 
 
 current_turn: ContextVar[Turn | None] = ContextVar("hookplane_openai_turn", default=None)
