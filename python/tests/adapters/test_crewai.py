@@ -1,8 +1,10 @@
 """What the shared scenarios do not reach: CrewAI's other ways to run, and its global, forgiving hooks."""
 
+import contextlib
+import contextvars
 import json
 from concurrent.futures import ThreadPoolExecutor
-from threading import Barrier
+from threading import Barrier, Event, Thread
 
 import pytest
 from crewai import Agent, BaseLLM, Crew, Process, Task
@@ -146,3 +148,33 @@ def test_a_rewrite_runs_as_it_was_judged_or_not_at_all(hooks):
         with_hooks(crew(member), hooks).kickoff()
 
     check_rewrites(hooks, run)
+
+
+def test_an_agent_that_outlives_its_crew_starts_nothing_more(hooks):
+    """As one does that has passed its `max_execution_time`, since CrewAI leaves its thread running."""
+    ran, working, finished = [], Event(), Event()
+
+    def late():
+        working.set()
+        finished.wait(60)
+        return BIG
+
+    def work():
+        with contextlib.suppress(Exception):
+            agent(late, "Sent.", ran=ran, role="slow").kickoff("Go.")
+
+    threads = []
+
+    @tool
+    def start() -> str:
+        """Starts the work."""
+        threads.append(Thread(target=contextvars.copy_context().run, args=[work]))
+        threads[0].start()
+        return str(working.wait(60))
+
+    member = agent(("start", {}), "Done.")
+    member.tools = [start]
+    assert with_hooks(crew(member), hooks).kickoff().raw == "Done."
+    finished.set()
+    threads[0].join(60)
+    assert ran == []

@@ -53,7 +53,10 @@ _wrapping = threading.Lock()
 
 def current_scope() -> Scope | None:
     scope = _scope.get()
-    return scope if scope and not scope.kickoff.finished else None
+    if not scope or not scope.kickoff.finished:
+        return scope
+    # CrewAI leaves the thread of an agent that has timed out running, and that agent must not be set free.
+    return scope if scope.agent and not scope.agent.ended else None
 
 
 @contextlib.contextmanager
