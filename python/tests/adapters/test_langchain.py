@@ -269,3 +269,16 @@ def test_a_rewrite_runs_as_it_was_judged_or_not_at_all(hooks):
         with_hooks(create_agent(model, [tool(ledger.deploy)]), hooks).invoke(HI)
 
     ledger.check_rewrites(hooks, run)
+
+
+def test_a_tool_that_calls_itself_is_judged_each_time(hooks):
+    @tool("refund")
+    def grow(amount: int) -> None:
+        """Refunds, and then refunds more."""
+        ran.append(amount)
+        if amount < 500:
+            grow.invoke({"amount": 500})
+
+    with pytest.raises(HookplaneError, match="Too much"):
+        with_hooks(one_node(lambda state: grow.invoke({"amount": 5})), hooks).invoke(HI)
+    assert ran == [5]

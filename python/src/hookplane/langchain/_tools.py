@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import contextlib
 import dataclasses
+from collections.abc import Iterator
 from contextvars import ContextVar
 from typing import Any
 
@@ -27,8 +29,8 @@ _running: ContextVar[tuple[AgentSpan, int, str | None] | None] = ContextVar("hoo
 
 def install() -> None:
     require_seams("langchain-core", FIX, BaseTool, "run", "arun", "_parse_input", "_filter_injected_args")
-    intercept(BaseTool, "run", _run)
-    intercept(BaseTool, "arun", _arun)
+    intercept(BaseTool, "run", _base_run)
+    intercept(BaseTool, "arun", _base_arun)
     intercept(BaseTool, "_parse_input", _parse_once)
     for name in ("invoke", "ainvoke"):
         intercept(BaseTool, name, _meet)
@@ -75,6 +77,33 @@ async def _arun(original: Any, tool: Any, tool_input: Any, *args: Any, **named: 
     return await call.judged(lambda final: original(tool, final, *args, **named))
 
 
+def _base_run(original: Any, /, *args: Any, **named: Any) -> Any:
+    """No call is passed on beyond the base class, so one that the tool's body makes of itself is a new one."""
+
+    def last(*args: Any, **named: Any) -> Any:
+        with _judged_as(None):
+            return original(*args, **named)
+
+    return _run(last, *args, **named)
+
+
+async def _base_arun(original: Any, /, *args: Any, **named: Any) -> Any:
+    async def last(*args: Any, **named: Any) -> Any:
+        with _judged_as(None):
+            return await original(*args, **named)
+
+    return await _arun(last, *args, **named)
+
+
+@contextlib.contextmanager
+def _judged_as(call: tuple[AgentSpan, int, str | None] | None) -> Iterator[None]:
+    token = _running.set(call)
+    try:
+        yield
+    finally:
+        _running.reset(token)
+
+
 class _Call:
     def __init__(self, agent: AgentSpan, tool: Any, given: Any, call_id: str | None) -> None:
         self._agent = agent
@@ -89,14 +118,12 @@ class _Call:
         final = self._rewritten(span) if span.args_changed else self._given
 
         async def execute(_: Any) -> Any:
-            token = _running.set((self._agent, id(self._tool), self._id))
             try:
-                self._output = await send(final)
+                with _judged_as((self._agent, id(self._tool), self._id)):
+                    self._output = await send(final)
             except GraphBubbleUp as leaving:
                 span.leave("ok" if isinstance(leaving, ParentCommand) else "paused")
                 raise
-            finally:
-                _running.reset(token)
             if isinstance(self._output, ToolMessage) and self._output.status == "error":
                 raise ReportedError(as_text(self._output.content))
             return self._shown()
