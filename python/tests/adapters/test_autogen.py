@@ -117,3 +117,9 @@ def test_a_rewrite_runs_as_it_was_judged_or_not_at_all(hooks):
     check_rewrites(
         hooks, lambda: run(with_hooks(AssistantAgent("a", model(("deploy", deploy_args())), tools=[deploy]), hooks))
     )
+
+
+def test_a_client_taken_from_a_wrapped_agent_is_counted_once(hooks, seen):
+    first = with_hooks(AssistantAgent("first", model("A")), hooks)
+    run(with_hooks(AssistantAgent("second", first._model_client), hooks))
+    assert [end.agent for end in seen("llm_end")] == ["second"]

@@ -44,7 +44,8 @@ def with_hooks(target: Target, hooks: Hooks) -> Target:
             base: type = type(member)
             member.__class__ = _hooked_class(base)
             member._hookplane, member._conversation_id = hooks, new_id()
-            if client := getattr(member, "_model_client", None):
+            client = getattr(member, "_model_client", None)
+            if client and not isinstance(client, HookedClient):
                 member._model_client = HookedClient(client)
     return target
 
