@@ -168,6 +168,25 @@ def test_values_that_are_not_json_are_recorded_and_come_back_as_they_were(hooks,
     assert recorded["odd"][:4] == ["NaN", {"(1, 2)": [3]}, "[unreadable Hostile]", {"self": "[Circular]"}]
 
 
+def test_a_rewrite_keeps_the_values_that_it_only_moved_or_stood_beside(hooks):
+    # As doubles, the first two are one number.
+    ids = [2**60 + 1, 2**60 + 2, 2**61 + 1]
+
+    @hooks.transform("tool_start", name="edit")
+    def edit(e):
+        order = {**e.args["order"], "note": "New."}
+        return rewrite(
+            args={**e.args, "grown": [0, *e.args["grown"]], "turned": e.args["turned"][::-1], "order": order}
+        )
+
+    placed = datetime.date(2026, 1, 2)
+    args = {"grown": ids, "turned": ids[1:], "order": Order(id=ids[0], placed=placed), 7: "seven"}
+    with hooks.run() as run:
+        final = run.tool("lookup", args, lambda given: given).result
+    order = {"id": ids[0], "placed": placed, "note": "New."}
+    assert final == {"grown": [0, *ids], "turned": ids[:0:-1], "order": order, 7: "seven"}
+
+
 def test_what_is_too_large_to_judge_is_stopped_and_what_is_not_judged_passes(hooks, seen):
     huge, deep = "x" * (17 << 20), []
     for _ in range(5000):

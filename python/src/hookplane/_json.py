@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import dataclasses
 import datetime
 import decimal
@@ -10,7 +11,8 @@ import hashlib
 import json
 import math
 import numbers
-from collections.abc import Mapping, Set
+from collections import defaultdict, deque
+from collections.abc import Mapping, Sequence, Set
 from typing import Any
 
 from ._errors import text_of
@@ -106,8 +108,28 @@ def restore(original: Any, changed: Any) -> Any:
     """`changed`, with the original's own objects (dates, models, large integers) wherever no hook touched them."""
     if comparable(original) == comparable(changed):
         return original
-    if isinstance(original, Mapping) and isinstance(changed, dict):
-        return {key: restore(original[key], item) if key in original else item for key, item in changed.items()}
-    if isinstance(original, (list, tuple)) and isinstance(changed, list) and len(original) == len(changed):
-        return [restore(before, after) for before, after in zip(original, changed, strict=True)]
+    if isinstance(changed, (dict, list)) and not isinstance(original, (dict, list, tuple)):
+        with contextlib.suppress(Exception):
+            original = _convert(original)
+    if isinstance(original, dict) and isinstance(changed, dict):
+        keys = {text_of(key): key for key in original}
+        pairs = ((keys.get(name, name), item) for name, item in changed.items())
+        return {key: restore(original[key], item) if key in original else item for key, item in pairs}
+    if isinstance(original, (list, tuple)) and isinstance(changed, list):
+        places = zip(origins(original, changed), changed, strict=True)
+        return [item if at is None else restore(original[at], item) for at, item in places]
     return changed
+
+
+def origins(before: Sequence[Any], after: Sequence[Any]) -> list[int | None]:
+    """For each item of a list that a hook changed, where it was before, if anywhere."""
+    old, new = [*map(comparable, before)], [*map(comparable, after)]
+    # Items that look alike may differ, as two secrets do, so one that can have stayed in its place has.
+    stayed = {at for at in range(len(old)) if old[at] == new[at]} if len(old) == len(new) else set()
+    left: defaultdict[str, deque[int]] = defaultdict(deque)
+    for at, text in enumerate(old):
+        if at not in stayed:
+            left[text].append(at)
+    found = [at if at in stayed else left[text].popleft() if left[text] else None for at, text in enumerate(new)]
+    edited = {at for places in left.values() for at in places} if len(old) == len(new) else set()
+    return [at if origin is None and at in edited else origin for at, origin in enumerate(found)]

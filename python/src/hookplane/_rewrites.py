@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
-from ._json import comparable, copied, plain
+from ._json import comparable, copied, origins, plain
 from ._spans import ToolSpan
 
 
@@ -48,10 +48,8 @@ def _merged(sent: Any, before: Any, after: Any, with_defaults: bool) -> Any:
             if with_defaults or key in sent or key not in before or comparable(before[key]) != comparable(item)
         }
     if all(isinstance(each, list) for each in (sent, before, after)) and len(sent) == len(before):
-        # A hook may have dropped, added or moved items.
-        known = dict(zip(map(comparable, before), sent, strict=True))
-        edits = zip(sent, before, after, strict=True) if len(after) == len(before) else ((a, a, a) for a in after)
-        return [known.get(comparable(edit[2]), _merged(*edit, with_defaults)) for edit in edits]
+        places = zip(origins(before, after), after, strict=True)
+        return [item if at is None else _merged(sent[at], before[at], item, with_defaults) for at, item in places]
     return after
 
 

@@ -35,24 +35,28 @@ class Bill(BaseModel):
         return data
 
 
-def deploy(bill: Bill, dryRun: bool = False) -> str:
+def deploy(bills: list[Bill], dryRun: bool = False) -> str:
     """Deploys."""
-    fields = dict(bill)
-    ran.append((fields["price"], fields["pin"].get_secret_value(), fields["note"], dryRun))
+    ran.extend((bill["price"], bill["pin"].get_secret_value(), bill["note"], dryRun) for bill in map(dict, bills))
     return "Deployed."
 
 
 def deploy_args():
-    return {"bill": {"price": 2, "pin": "four"}}
+    return {"bills": [{"price": 2, "pin": pin} for pin in ("one", "two", "three")]}
 
 
 def check_rewrites(hooks, run):
     """`run` has a model call `deploy` with `deploy_args()`. The policy makes that a dry run."""
     change = {"note": "Checked."}
-    hooks.transform("tool_start", name="edit")(lambda e: rewrite(args={**e.args, "bill": e.args["bill"] | change}))
+
+    @hooks.transform("tool_start", name="edit")
+    def edit(e):
+        first, *rest = e.args["bills"]
+        return rewrite(args={**e.args, "bills": [first | change, *rest]})
+
     ran.clear()
     run()
     change["price"] = 50
     with pytest.raises(HookplaneError, match="schema"):
         run()
-    assert ran == [(300, "four", "Checked.", True)]
+    assert ran == [(300, "one", "Checked.", True), (300, "two", "None.", True), (300, "three", "None.", True)]
