@@ -106,6 +106,18 @@ def test_a_forked_child_gets_an_engine_of_its_own(project):
     assert done.stdout == "denied\ndenied\n"
 
 
+def test_a_run_in_a_child_that_was_forked_during_a_run_is_its_own(project):
+    done = run_script(
+        project,
+        "with hooks.run():\n"
+        "    if not os.fork():\n"
+        "        with hooks.run() as run: print(run.tool('refund', {'amount': 5}, str).status, flush=True)\n"
+        "        hooks.close(), os._exit(0)\n"
+        "    os.wait()",
+    )
+    assert done.stdout == "ok\n"
+
+
 def test_a_policy_module_may_print_and_a_reload_reaches_the_next_run(project, capfd):
     (project.folder / "noisy.mjs").write_text(
         'console.log("loading"); setInterval(() => {}, 1000);\n'

@@ -61,6 +61,7 @@ class Connection:
         self._timeout = timeout
         self.failure: HookplaneError | None = None
         self.hung = False
+        self.disowned = False
         self.hooks_added = 0
         """Rises when the client adds a hook, of which the runs that have begun know nothing."""
         self._transport = transport
@@ -125,6 +126,7 @@ class Connection:
 
     def disown(self) -> None:
         """After a fork, which leaves the threads behind and may copy a lock that is held."""
+        self.disowned = True
         self._lock = threading.RLock()
         self._released = threading.Event()
         self._released.set()

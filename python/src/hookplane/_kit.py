@@ -55,7 +55,7 @@ async def enter(hooks: Hooks, framework: str, agent: str, input: Any = None, **o
     """
     message = {"op": "run.start", "time": now(), "framework": framework, "agent": agent, "input": input}
     outer = current_span.get()
-    if outer is not None and not outer.ended and not outer.run.ended:
+    if outer is not None and not (outer.ended or outer.run.ended or outer.run.channel.connection.disowned):
         return _join(hooks, outer, message)
     message |= to_wire(hooks._with_session(options))
     connection = await hooks._connected()
