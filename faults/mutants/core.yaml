@@ -456,3 +456,10 @@ inject-before-transform:
   replacement: if (false)
   test: test/core/dispatch.test.ts
   filter: shows a later transform what a parallel one injected
+
+answer-not-sent-back:
+  file: src/core/dispatch/verdict.ts
+  text: if (round.step.final) return true;
+  replacement: ""
+  test: test/langchain/contract.test.ts
+  filter: answer for the agent that the stop gate blocks

@@ -74,3 +74,10 @@ crewai-deny:
   replacement: "        if False:"
   test: test/python/frameworks.test.ts
   filter: ^Python crewai .*chat, unstreamed deny a tool call$
+
+adk-gate-on-answer:
+  file: python/src/hookplane/adk/_run.py
+  text: "        elif last:"
+  replacement: "        elif last and not last.span.answered:"
+  test: test/python/frameworks.test.ts
+  filter: ^Python adk .*unstreamed the stop gate judges a hook's answer

@@ -116,6 +116,32 @@ def test_handoff_nested_agent_and_stop(hooks, seen):
     assert seen("run_end")[0].output == "Pay, please."
 
 
+@pytest.mark.parametrize("asks", ["never", "in vain", "before more work"])
+def test_a_loop_that_leaves_without_an_accepted_stop_is_blocked(hooks, seen, asks):
+    verdicts = iter([None] if asks == "before more work" else [])
+    hooks.guard("stop", name="gate")(lambda _: next(verdicts, block("Not yet.")))
+    with pytest.raises(HookplaneError, match="Not yet") as raised, hooks.run() as run:
+        if asks != "never":
+            run.stop("Done.")
+        if asks == "before more work":
+            run.tool("read", {}, str)
+    assert raised.value.code == "blocked"
+    assert [record.status for record in seen("run_end")] == ["blocked"]
+
+
+def test_the_stop_gate_judges_an_answer_for_the_agent(hooks, seen):
+    hooks.transform("agent_start", name="canned")(lambda _: respond(output="Go away."))
+    hooks.guard("stop", name="kind")(lambda e: deny("Rude.") if e.output == "Go away." else None)
+
+    async def loop():
+        async with hooks.run() as run:
+            await run.llm(never, model="m")
+
+    with pytest.raises(HookplaneError, match="Rude"):
+        asyncio.run(loop())
+    assert [record.status for record in seen("run_end")] == ["denied"]
+
+
 def test_a_run_inside_a_tool_joins_the_outer_one(hooks, seen):
     def inner(_):
         with hooks.run(agent="inner") as run:

@@ -105,7 +105,7 @@ export interface ToolStart {
 export interface AgentSpan extends AgentParent {
   readonly name: string;
   readonly injected: readonly string[];
-  /** A hook answered for the agent. Do not run it: end it with this output. */
+  /** A hook answered for the agent. Do not run it: put this output to `stop`, and end it. */
   readonly answer?: { output: unknown };
   /** Whether a transform or guard applies to this agent's `stop`. Only the agents directly under a root run have one. */
   readonly gated: boolean;

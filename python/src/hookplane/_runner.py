@@ -36,6 +36,8 @@ class _Loop:
         """What the record gives as the output. `stop` sets it, and so does a hook that answers for the agent."""
         self._parent = parent
         self._agent = agent
+        self._accepted = False
+        """Whether the stop gate has accepted an answer, with no work since."""
 
     async def _call(self, fn: Callable[[Any], Any], value: Any) -> Any:
         raise NotImplementedError
@@ -45,6 +47,7 @@ class _Loop:
             raise HookplaneError("closed", "This run has ended. Use it only inside its `with` block.")
         if self._agent.answered:
             raise _Answered
+        self._accepted = False
         return self._agent
 
     def _end_agent(self, error: BaseException | None) -> None:
@@ -89,7 +92,20 @@ class _Loop:
     async def _stop(self, output: Any) -> str | None:
         agent = self._active()
         self.output = output
-        return await agent.stop(output) if self._parent is agent.run else None
+        again = await agent.stop(output) if self._parent is agent.run else None
+        self._accepted = again is None
+        return again
+
+    async def _pass_gate(self) -> None:
+        """A loop that never asks the stop gate does not get past it."""
+        agent = self._agent
+        if self._accepted or not agent.gated:
+            return
+        if (again := await agent.stop(agent.answer if agent.answered else self.output)) is not None:
+            why = f"The run returned before its stop gate accepted it: {again} Call run.stop() in the loop to go on."
+            error = HookplaneError("blocked", why)
+            agent.run.end(error=error, status="blocked")
+            raise error
 
 
 def _check_request(request: ModelRequest) -> None:
@@ -197,18 +213,28 @@ class RunScope:
         return await self._open(AsyncRun)
 
     def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> bool:
-        current_span.reset(self._token)
-        answered = isinstance(error, _Answered)
-        run = self._loop._parent.run
-        if (error is None or answered) and not run.failure:
-            self._loop._end_agent(None)
-            run.end(self._loop.output)
-        finish(run, None if answered else error)
-        self._loop._agent.ended = True
-        return answered
+        return blocking(self._close(error))
 
     async def __aexit__(self, kind: object, error: BaseException | None, traceback: object) -> bool:
-        return self.__exit__(kind, error, traceback)
+        return await self._close(error)
+
+    async def _close(self, error: BaseException | None) -> bool:
+        current_span.reset(self._token)
+        loop, run = self._loop, self._loop._parent.run
+        answered = isinstance(error, _Answered)
+        error = None if answered else error
+        try:
+            if error is None and not run.failure:
+                await loop._pass_gate()
+                loop._end_agent(None)
+                run.end(loop.output)
+        except BaseException as refusal:
+            error = refusal
+            raise
+        finally:
+            loop._agent.ended = True
+            finish(run, error)
+        return answered
 
     async def _open(self, kind: type[R]) -> R:
         run = await self._start()

@@ -126,7 +126,7 @@ class AgentSpan(Span):
         super().__init__(run)
         self.name = name
         self.answered = False
-        """A hook answered for the agent. Do not run it: end it with `answer` as its output."""
+        """A hook answered for the agent. Do not run it: put `answer` to `stop`, and end it."""
         self.answer: Any = None
 
     @property

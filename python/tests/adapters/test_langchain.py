@@ -231,6 +231,7 @@ def test_a_graph_without_messages_can_be_answered_and_fails_closed_on_a_block(ho
     hooks.guard("stop", name="gate")(lambda e: block("Again."))
     with pytest.raises(HookplaneError, match="no `messages`"):
         graph.invoke({"n": 1})
+    hooks.remove("gate")
     hooks.transform("agent_start", name="cache")(lambda e: respond(output={"n": 2}))
     assert graph.invoke({"n": 1}) == {"n": 2}
 

@@ -37,6 +37,8 @@ export class Step {
   extras: Partial<RecordExtras> | undefined;
   /** The host asks its own user. */
   hostAsks = false;
+  /** A stop whose agent cannot be sent back, so that no guard has a block to spend. */
+  final = false;
   /** An approval that this action must use up, whether or not a guard still asks. */
   grant: ApprovalRequest | undefined;
   /** Whether any payload is `Deferred`. */

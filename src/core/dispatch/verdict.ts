@@ -88,6 +88,7 @@ function blockCount(round: Round, hook: Hook): Cell {
 }
 
 function isExhausted(round: Round, hook: Hook): boolean {
+  if (round.step.final) return true;
   const blocks = blockCount(round, hook);
   const continuations = round.step.run.ledger.run.cell("continuations");
   return blocks.number >= hook.maxBlocks || continuations.number >= maxContinuations;

@@ -93,7 +93,7 @@ export class RunningAgent extends BaseSpan implements AgentSpan {
 
   stop({ output }: { output?: unknown }, options?: StartOptions): ReturnType<AgentSpan["stop"]> {
     checkOpen(this.run);
-    return this.#stops ? new PointSpan(this, options).stop(output) : undefined;
+    return this.#stops ? new PointSpan(this, options).stop(output, this.answer !== undefined) : undefined;
   }
 
   end(ending: Ending = {}): MaybePromise<void> {

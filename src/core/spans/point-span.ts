@@ -29,11 +29,12 @@ export class PointSpan extends BaseSpan {
     });
   }
 
-  stop(output: unknown): MaybePromise<{ message: string } | undefined> {
+  stop(output: unknown, final: boolean): MaybePromise<{ message: string } | undefined> {
     const { state, view } = this.run;
     const continuations = state.ledger.run.cell("continuations");
     const draft = this.draft("stop", this.options, { output: defer(output), continuations: continuations.number });
     const step = this.step(view.plan("stop", this.agent), draft, this.options);
+    step.final = final;
     step.book = bookContinuation;
     return this.judge(step, (verdict) => {
       this.leave();

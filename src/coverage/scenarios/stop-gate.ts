@@ -1,5 +1,5 @@
 import type { Plugin } from "../../core/api.js";
-import { block, deny } from "../../core/decisions.js";
+import { block, deny, respond } from "../../core/decisions.js";
 import { callLookup, done } from "../cast.js";
 import { same } from "../played.js";
 import type { Scenario } from "../trial.js";
@@ -96,6 +96,34 @@ export const stopGate: Scenario[] = [
       const p = await t.play({ script: [done], hooks: (hooks) => hooks.guard("stop", name, () => deny("Rude.")) });
       p.failed("denied");
       p.ended({ run_end: ["denied"] });
+    },
+  },
+  {
+    name: "the stop gate judges a hook's answer for the agent",
+    async run(t) {
+      const p = await t.play({
+        script: [],
+        hooks(hooks) {
+          hooks.transform("agent_start", { name: "canned" }, () => respond({ output: "Go away." }));
+          hooks.guard("stop", name, (e) => (e.output === "Go away." ? deny("Rude.") : undefined));
+        },
+      });
+      p.failed("denied");
+      p.ended({ llm_end: [], run_end: ["denied"] });
+    },
+  },
+  {
+    name: "a hook's answer for the agent that the stop gate blocks is no success",
+    async run(t) {
+      const p = await t.play({
+        script: [],
+        hooks(hooks) {
+          hooks.transform("agent_start", { name: "canned" }, () => respond({ output: "Go away." }));
+          hooks.guard("stop", name, () => block("Be kind."));
+        },
+      });
+      p.failed("blocked");
+      p.ended({ llm_end: [], run_end: ["blocked"] });
     },
   },
 ];

@@ -63,7 +63,9 @@ async def _guarded(
     scope = await enter_agent(top, outer, agent.name, read_input(context.user_content))
     if scope.span.answered:
         scope.output = scope.span.answer
-        scope.end()
+        # The last agent stays open for the stop gate.
+        if scope is not top.last:
+            scope.end()
         yield answer_event(scope.span, invocation_id=context.invocation_id, branch=context.branch)
         return
     if getattr(agent, "code_executor", None):

@@ -108,7 +108,7 @@ class _Turn:
             self.held.clear()
         elif self._waiting and not isinstance(output, str):
             ending, output = {"status": "paused"}, None
-        elif last and not last.span.answered:
+        elif last:
             again = await (await last.active()).stop("" if output is None else output)
             if again is not None:
                 return again

@@ -63,8 +63,6 @@ class HookedAgent(AssistantAgent):
                 output = content_of(response.chat_message)
                 if (again := await agent.stop(output)) is None:
                     break
-                if agent.answered:
-                    raise run.fail("A stop guard blocked the answer that a hook gave for the agent.")
                 messages = [TextMessage(content=again, source="user")]
                 earlier += [*(response.inner_messages or []), response.chat_message, *messages]
                 yield response.chat_message

@@ -79,8 +79,6 @@ async def _work(agent: AgentSpan, executor: Any, inputs: dict[str, Any], invoke:
             raise agent.run.failure
         if not gated or (again := await agent.stop(result["output"])) is None:
             return result
-        if agent.answered:
-            raise agent.run.fail("A stop guard blocked the answer that a hook gave for the agent.")
         inputs = {**inputs, "trailing": [*_after_prompt(executor, inputs), {"role": "user", "content": again}]}
 
 

@@ -115,7 +115,7 @@ async def _run(
                 run.end(status="paused", resume_keys=keys)
                 return
             output = agent.answer if agent.answered else read_output(ending.state)
-            message = None if agent.answered else await agent.stop(output)
+            message = await agent.stop(output)
             if message is None:
                 agent.end(output)
                 run.end(output)

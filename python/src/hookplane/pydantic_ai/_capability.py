@@ -57,7 +57,10 @@ class HooksCapability(AbstractCapability[Any]):
         return HookedModel(model, self._agent, self._ends_mid_stream)
 
     async def wrap_run(self, ctx: RunContext[Any], *, handler: Any) -> AgentRunResult[Any]:
-        result: AgentRunResult[Any] = AgentRunResult(self._agent.answer) if self._agent.answered else await handler()
+        if self._agent.answered:
+            await self._agent.stop(self._agent.answer)
+            return AgentRunResult(self._agent.answer)
+        result: AgentRunResult[Any] = await handler()
         return result
 
     async def wrap_node_run(self, ctx: RunContext[Any], *, node: Any, handler: Any) -> Any:
