@@ -29,6 +29,32 @@ describe.each(versions)("%s", (version, { ai, openai }) => {
     expect([execute.mock.calls, server.sent()]).toEqual([[], expect.stringContaining("No refunds.")]);
   });
 
+  test("a tool that is an instance with private fields is guarded", async () => {
+    const { options, hooks, execute, server } = await setUp();
+    class Refund {
+      inputSchema = z.object({});
+      readonly #description = "Pays back.";
+      readonly #execute = execute;
+      #heard = 0;
+      get description() {
+        return this.#description;
+      }
+      get execute() {
+        return this.#execute;
+      }
+      get heard() {
+        return this.#heard;
+      }
+      onInputAvailable() {
+        this.#heard++;
+      }
+    }
+    const refund = new Refund();
+    await ai.generateText(withHooks({ ...options, tools: { refund }, prompt } as any, hooks));
+    expect([execute.mock.calls, refund.heard]).toEqual([[], 1]);
+    expect(server.sent()).toMatch(/Pays back\..*No refunds\.|No refunds\..*Pays back\./s);
+  });
+
   test("an agent that is made of wrapped options is guarded", async () => {
     const { options, tools, hooks, execute, server } = await setUp();
     await new ai.ToolLoopAgent(withHooks({ ...options, tools }, hooks)).generate({ prompt });

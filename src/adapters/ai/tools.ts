@@ -21,7 +21,7 @@ export function guardTools(tools: Record<string, Tool>, find: FindCall): Record<
 
 function guardTool(name: string, tool: Tool, find: FindCall): Tool {
   const { execute, toModelOutput, experimental_toolCaller: caller } = tool;
-  const guarded: Tool = Object.assign(Object.create(Object.getPrototypeOf(tool)), tool);
+  const guarded = copyOf(tool);
   if (caller) {
     // Binding gives a new tool, whose own `execute` is the one that runs.
     const bind = (tools: Record<string, Tool>) => guardTool(name, caller.bind?.(tools) as Tool, find);
@@ -41,6 +41,23 @@ function guardTool(name: string, tool: Tool, find: FindCall): Tool {
     return call.agent ? start(call.agent) : defer(execute, call.begin(execution.messages).then(start));
   };
   return guarded;
+}
+
+/** What a class gives its instances may read private fields, which only the original has. */
+function copyOf(tool: Tool): Tool {
+  const copy = Object.create(Object.getPrototypeOf(tool));
+  for (let from = Object.getPrototypeOf(tool); from && from !== Object.prototype; from = Object.getPrototypeOf(from)) {
+    for (const key of Reflect.ownKeys(from)) {
+      if (key === "constructor" || Object.hasOwn(tool, key) || Object.hasOwn(copy, key)) continue;
+      const member = Object.getOwnPropertyDescriptor(from, key)?.value;
+      Object.defineProperty(copy, key, {
+        configurable: true,
+        get: () => (typeof member === "function" ? member.bind(tool) : Reflect.get(tool, key)),
+        set: (value) => Object.defineProperty(copy, key, { value, writable: true, enumerable: true }),
+      });
+    }
+  }
+  return Object.assign(copy, tool);
 }
 
 class ToolCall {
