@@ -74,3 +74,38 @@ hold-result:
   replacement: yield result;
   test: test/ai/bypasses.test.ts
   filter: what a tool streams
+
+replaced-callback:
+  file: src/adapters/ai/options.ts
+  text: if (announced === 0) throw
+  replacement: if (false) throw
+  test: test/ai/bypasses.test.ts
+  filter: added to wrapped options
+
+frozen-tools:
+  file: src/adapters/ai/tools.ts
+  text: Object.freeze(Object.fromEntries(guarded))
+  replacement: Object.fromEntries(guarded)
+  test: test/ai/bypasses.test.ts
+  filter: added to wrapped options
+
+initial-messages:
+  file: src/adapters/ai/loop.ts
+  text: call.rewriteInput(input.initialMessages)
+  replacement: undefined
+  test: test/ai/bypasses.test.ts
+  filter: prepareStep builds anew
+
+stream-halt:
+  file: src/adapters/ai/tools.ts
+  text: callers.set(input, call);
+  replacement: ;
+  test: test/ai/bypasses.test.ts
+  filter: a halt ends a stream
+
+stream-retry:
+  file: src/adapters/ai/stream.ts
+  text: "(over ? ends?.close() : undefined)"
+  replacement: ends?.close()
+  test: test/ai/bypasses.test.ts
+  filter: that the SDK retries

@@ -102,3 +102,31 @@ thrown-error:
   replacement: throw false &&
   test: test/openai-agents/bypasses.test.ts
   filter: as a hook rewrote it
+
+unwrapped-runner:
+  file: src/adapters/openai-agents/runner.ts
+  text: return ownHooks.has(first)
+  replacement: return false
+  test: test/openai-agents/bypasses.test.ts
+  filter: does not run without them
+
+resumed-own-hooks:
+  file: src/adapters/openai-agents/runner.ts
+  text: "?? ownHooks.get(first)"
+  replacement: ""
+  test: test/openai-agents/bypasses.test.ts
+  filter: does not run without them
+
+bound-runner:
+  file: src/adapters/openai-agents/runner.ts
+  text: "Object.assign(this, { config: hookConfig(this.config) });"
+  replacement: ""
+  test: test/openai-agents/bypasses.test.ts
+  filter: bound to itself
+
+callback-runner:
+  file: src/adapters/openai-agents/runner.ts
+  text: (body ?? scope)?.hooks
+  replacement: body?.hooks
+  test: test/openai-agents/bypasses.test.ts
+  filter: is nested, not a handoff
