@@ -67,3 +67,39 @@ stop:
   replacement: if (false) append
   test: test/flue/contract.test.ts
   filter: chat, streamed send the agent back before it finishes$
+
+shared-id:
+  file: src/adapters/flue/tools.ts
+  text: if (twin) throw
+  replacement: if (false) throw
+  test: test/flue/agents.test.ts
+  filter: does not borrow the decision
+
+hidden-tool:
+  file: src/adapters/flue/tools.ts
+  text: this.#hidden.has(tool)
+  replacement: "false"
+  test: test/flue/agents.test.ts
+  filter: took out of the request
+
+late-hooks:
+  file: src/adapters/flue/index.ts
+  text: if (frame.agent?.covers(hooks)) return;
+  replacement: return;
+  test: test/flue/agents.test.ts
+  filter: that a later render adds
+
+dropped-hooks:
+  file: src/adapters/flue/agent.ts
+  text: "!nested && !agent.accepted"
+  replacement: "false"
+  test: test/flue/agents.test.ts
+  filter: leaves out useHooks
+
+nameless-subagent:
+  file: src/adapters/flue/agent.ts
+  text: nameless && namesAnAgent(frame.agent, declared.hooks)
+  replacement: "false"
+  test: test/flue/processes.test.ts
+  filter: guards that name it
+  build: true

@@ -71,6 +71,73 @@ test("a call that shares its id with another does not pass unjudged", async () =
   expect(s.deploys).not.toContain("prod");
 });
 
+test("a denied call does not borrow the decision on another tool's call with its id", async () => {
+  const run = vi.fn(() => "wiped");
+  const toolCalls = ["wipe", "look"].map((tool) => ({ tool, args: {}, callId: "same" }));
+  const s = await stage(
+    [{ toolCalls }, "Done."],
+    (hooks) => hooks.guard("tool_start", { name: "no", tool: "wipe" }, () => deny("Frozen.")),
+    (_) => {
+      useTool({ name: "wipe", description: "Wipes.", run });
+      useTool({ name: "look", description: "Looks.", run: () => "seen" });
+    },
+  );
+  await expect(s.send()).rejects.toMatchObject({ cause: { message: expect.stringContaining('the id "same"') } });
+  expect(run).not.toHaveBeenCalled();
+});
+
+test.each(["only", "second"])("hooks that a later render adds as the %s ones stop the response", async (which) => {
+  const late = createHooks();
+  late.use(noDeploys);
+  const script = [call("deploy", { to: "test" }), call("deploy", { to: "prod" }), "Done."];
+  const s = await stage(script, undefined, (_) => void (s.deploys.length > 0 && useHooks(late)), which === "only");
+  const failure = await s.send().catch((error) => error.cause);
+  expect(s.deploys).toEqual(["test"]);
+  expect(failure.message).toContain("on every render");
+});
+
+test("hooks that each render makes anew hold, and fire once", async () => {
+  const guard = vi.fn(() => deny("Frozen."));
+  const s = await stage([call("deploy", { to: "prod" }), "Done."], undefined, (_) => {
+    const hooks = createHooks();
+    hooks.guard("tool_start", { name: "no" }, guard);
+    useHooks(hooks);
+  });
+  await s.send();
+  expect([s.deploys, guard.mock.calls.length]).toEqual([[], 1]);
+});
+
+test("a blocked answer is not accepted because a later render leaves out useHooks", async () => {
+  const s = await stage(
+    [call("deploy", { to: "test" }), "A draft."],
+    (hooks) => hooks.guard("stop", { name: "x" }, () => block("Again.")),
+    ({ hooks }) => void (s.deploys.length === 0 && useHooks(hooks)),
+    true,
+  );
+  await expect(s.send()).rejects.toMatchObject({ cause: { message: expect.stringContaining("on every render") } });
+});
+
+test("the accepted text is given when a message joins after a blocked draft", async () => {
+  const script: Script = async () => {
+    if (s.server.requests.length > 1) return "Done.";
+    await s.agent.dispatch("One more thing.");
+    return "A draft.";
+  };
+  const s = await stage(script, (hooks) =>
+    hooks.guard("stop", { name: "x" }, (e) => (e.output === "A draft." ? block("Again.") : undefined)),
+  );
+  expect((await s.send()).metadata).toEqual({ acceptedText: "Done." });
+});
+
+test("a hook's text for an invalid call does not replace the result of a later call with its id", async () => {
+  const same = (tool: string) => ({ toolCalls: [{ tool, args: { to: "test" }, callId: "same" }] });
+  const s = await stage([same("teleport"), same("deploy"), "Done."], (hooks) =>
+    hooks.transform("tool_end", { name: "x", tool: "teleport" }, () => rewrite({ result: "No such thing." })),
+  );
+  await s.send();
+  expect(s.sent()).toContain("key-1");
+});
+
 test("a rewritten result is hidden from clients and from later turns", async () => {
   const s = await stage([call("deploy", { to: "test" }), "Done.", "Bye."], (hooks) =>
     hooks.transform("tool_end", { name: "x" }, () => rewrite({ result: "hidden" })),

@@ -1,13 +1,13 @@
-// Usage: FOLDER EVENT first|again. The first process dies while a guard of EVENT decides.
+// Usage: FOLDER EVENT first|again [AGENT]. The first process dies while a guard of EVENT, for AGENT, decides.
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { anthropicProvider } from "@earendil-works/pi-ai/providers/anthropic";
-import { init, useModel, useTool } from "@flue/runtime";
+import { init, useModel, useSubagent, useTool } from "@flue/runtime";
 import { sqlite, start } from "@flue/runtime/node";
 import { block, deny, openHooks } from "hookplane";
 import { useHooks } from "hookplane/flue";
 
-const [folder, event, attempt] = process.argv.slice(2);
+const [folder, event, attempt, only] = process.argv.slice(2);
 const first = attempt === "first";
 if (!first) {
   // Flue takes over a submission only once the dead process's lease has run out.
@@ -16,15 +16,26 @@ if (!first) {
 }
 
 const hooks = await openHooks({ store: join(folder, "hookplane.db") });
-hooks.guard(event, { name: "guard" }, async (e) => {
+hooks.guard(event, { name: "guard", agent: only }, async (e) => {
+  if (e.tool === "task") return;
   if (first && e.continuations !== 0) await hooks.flush().then(() => process.exit(9));
-  return event === "stop" ? block("Again.") : deny("No.");
+  return event === "stop" ? block("Again.") : deny(`Not for ${e.agent}.`);
 });
+
+function useMark() {
+  useTool({ name: "mark", description: "Marks.", durable: true, run: () => writeFileSync(join(folder, "marker"), "") });
+}
+
+function Ops() {
+  useMark();
+  return "Operate.";
+}
 
 function Support() {
   useHooks(hooks);
   useModel("anthropic/claude-sonnet-4-6");
-  useTool({ name: "mark", description: "Marks.", durable: true, run: () => writeFileSync(join(folder, "marker"), "") });
+  useSubagent({ name: "ops", description: "Operates.", agent: Ops });
+  useMark();
   return "Help.";
 }
 

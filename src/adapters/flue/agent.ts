@@ -1,11 +1,18 @@
 import type { AssistantMessage } from "@earendil-works/pi-ai";
-import { type DeliveredMessage, FlueError, type LlmTurnPurpose, type ModelRequestInfo } from "@flue/runtime";
+import {
+  type DeliveredMessage,
+  FlueError,
+  type FlueExecutionContext,
+  type LlmTurnPurpose,
+  type ModelRequestInfo,
+} from "@flue/runtime";
 import type { Hooks } from "../../core/api.js";
 import { ambient, outsideRun } from "../../core/context-store.js";
 import { enter } from "../../core/enter.js";
 import { describeError, HookplaneError } from "../../core/errors.js";
-import { combineHooks } from "../../core/hooks.js";
+import { combineHooks, describeHooks } from "../../core/hooks.js";
 import type { AgentSpan, Ending, RunSpan } from "../../core/span-api.js";
+import type { Frame as CoreSpan } from "../../core/spans/span.js";
 import { asText } from "../shared/as-text.js";
 import { textOf } from "./content.js";
 import { type Frame, frames, nothingDeclared, type Submission } from "./frame.js";
@@ -14,6 +21,8 @@ import { type Offer, ToolCalls } from "./tools.js";
 
 const framework = "flue";
 const judgedDeliveries = new WeakSet<DeliveredMessage>();
+
+export const everyRender = "Call useHooks with the same hooks on every render, not under a condition.";
 
 /** A hooked agent at work. */
 export class Agent {
@@ -28,10 +37,23 @@ export class Agent {
   constructor(
     readonly span: AgentSpan,
     private readonly hooks: Hooks | undefined,
+    private readonly declared: readonly Hooks[],
     private readonly caller: AbortController,
     private readonly nested: boolean,
   ) {
     this.tools = new ToolCalls(span);
+  }
+
+  /** Whether the run began with these hooks. A render may make them anew, so they are compared by name. */
+  covers(hooks: Hooks): boolean {
+    if (this.declared.includes(hooks)) return true;
+    const names = new Set((this.span.run as CoreSpan).view.hooks.map(({ name }) => name));
+    return describeHooks(hooks).every(({ name }) => names.has(name));
+  }
+
+  /** Whether the stop gate has accepted the latest reply. */
+  get accepted(): boolean {
+    return this.#verdict !== undefined && this.#verdict.message === undefined;
   }
 
   /** Flue shows its abort signal only to callbacks and providers. */
@@ -62,7 +84,6 @@ export class Agent {
     const { message } = this.#verdict ?? (await this.#judgeStop());
     // It is given once, however often the agent calls `useHooks`.
     this.#verdict = {};
-    this.sentBack ||= message !== undefined;
     return message;
   }
 
@@ -74,6 +95,7 @@ export class Agent {
         `Flue cannot send the subagent "${span.name}" back. Call useHooks in the agent that delegates to it.`,
       );
     }
+    this.sentBack ||= !this.accepted;
     return this.#verdict;
   }
 
@@ -96,14 +118,22 @@ export class Agent {
 }
 
 /** Runs one of Flue's agent operations: the answer to a submission, a delegation, or a tool's own prompt. */
-export async function runAgent<T>(frame: Frame, conversationId: string, next: () => Promise<T>): Promise<T> {
+export async function runAgent<T>(
+  frame: Frame,
+  { conversationId, taskId }: FlueExecutionContext,
+  next: () => Promise<T>,
+): Promise<T> {
   const { submission, task, nested = false } = frame;
   const declared = { ...frame.declared, hooks: frame.declared.hooks.splice(0) };
-  const below = { submission, nested: true, declared: nothingDeclared() };
+  const below = { submission, taskId, nested: true, declared: nothingDeclared() };
   if (!frame.agent && declared.hooks.length === 0) return frames.run(below, next);
 
+  // After a crash Flue resumes a subagent without saying which one it is.
+  const nameless = nested && !task && taskId !== frame.taskId;
+  if (nameless && namesAnAgent(frame.agent, declared.hooks)) return notResumed as T;
+  const inherited = nameless ? "subagent" : (frame.agent?.span.name ?? submission.agentName);
   const start = {
-    agent: nested ? (task?.agent ?? frame.agent?.span.name ?? submission.agentName) : submission.agentName,
+    agent: nested ? (task?.agent ?? inherited) : submission.agentName,
     input: nested ? task?.prompt : declared.delivery?.body,
   };
   if (declared.delivery) judgedDeliveries.add(declared.delivery);
@@ -121,9 +151,11 @@ export async function runAgent<T>(frame: Frame, conversationId: string, next: ()
       if (run.inputChanged) start.input = rewriteInput(run, nested ? undefined : declared.delivery);
     }
     const span = await (run ?? (parent as AgentSpan)).startAgent(start);
-    agent = new Agent(span, hooks, caller, nested);
+    agent = new Agent(span, hooks, declared.hooks, caller, nested);
     const result = await span.within(() => frames.run({ ...below, agent }, next));
     span.run.signal.throwIfAborted();
+    // Flue asks for the gate's message only if the last render called `useHooks`.
+    if (!nested && !agent.accepted) throw span.run.fail(`The stop gate has not accepted the answer. ${everyRender}`);
     ending = { output: agent.output };
     return result;
   } catch (thrown) {
@@ -134,6 +166,15 @@ export async function runAgent<T>(frame: Frame, conversationId: string, next: ()
     await agent?.span.end(ending);
     await run?.end(ending);
   }
+}
+
+const notResumed = "The task was interrupted and could not be resumed. Some of its work may have been done.";
+
+function namesAnAgent(parent: Agent | undefined, own: readonly Hooks[]): boolean {
+  const inherited = (parent?.span.run as CoreSpan | undefined)?.view.hooks ?? [];
+  return [...inherited, ...own.flatMap(describeHooks)].some(
+    ({ kind, shadow, matchers }) => kind !== "observer" && !shadow && matchers.agent !== undefined,
+  );
 }
 
 /** A dispatch keeps its sender's session, but is a run of its own: it may outlive the run that sent it. */

@@ -42,6 +42,8 @@ export interface Frame {
   readonly tool?: { span: AgentParent; refused?: "denied" | "pending" };
   /** The delegation that is about to start. */
   task?: { agent?: string; prompt: string };
+  /** Flue's id for the delegation that this work is part of. */
+  readonly taskId?: string;
   /** Set below the agent that answers the submission. */
   readonly nested?: boolean;
   readonly modelCall?: ModelCall;

@@ -2,7 +2,7 @@ import { instrument, useAgentFinish, useAgentStart, useDelivery, useResponseFini
 import type { Hooks } from "../../core/api.js";
 import { HookplaneError } from "../../core/errors.js";
 import { setupOf } from "../../core/internals.js";
-import type { Agent } from "./agent.js";
+import { type Agent, everyRender } from "./agent.js";
 import { frames, type UseHooksOptions } from "./frame.js";
 import { instrumentation } from "./instrumentation.js";
 import { tapModelRegistry } from "./registry.js";
@@ -27,8 +27,13 @@ export function useHooks(hooks: Hooks, options: UseHooksOptions = {}): void {
   tapModelRegistry();
   const frame = frames.getStore();
   const root = useLifecycle();
+  if (!frame) return;
   // Flue renders the agent again before each turn, when its run has long begun.
-  if (!frame || (root && frame.nested)) return;
+  if (root && frame.nested) {
+    if (frame.agent?.covers(hooks)) return;
+    const message = `This agent began its response without these hooks. ${everyRender}`;
+    throw frame.agent?.span.run.fail(message) ?? new HookplaneError("invalid_target", message);
+  }
   const { declared } = frame;
   if (!declared.hooks.includes(hooks)) declared.hooks.push(hooks);
   Object.assign(declared.options, options);

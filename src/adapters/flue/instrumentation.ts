@@ -57,7 +57,7 @@ function intercept(operation: FlueExecutionOperation, ctx: FlueExecutionContext,
   const frame = frames.getStore();
   if (operation.type === "agent") {
     if (ctx.conversationId === undefined) return runSubmission(operation.operationId, ctx, next);
-    return frame ? runAgent(frame, ctx.conversationId, next) : next();
+    return frame ? runAgent(frame, ctx, next) : next();
   }
   if (!frame) return next();
   const { agent } = frame;

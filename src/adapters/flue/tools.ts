@@ -39,7 +39,7 @@ export class ToolCalls {
   readonly #admissions = new Map<string, Admission>();
   /** The arguments that each tool is about to get. */
   readonly #given = new Map<string, unknown>();
-  /** For calls that Flue itself refused, the texts that hooks put in place of its own. */
+  /** For calls that Flue itself refused, the texts that hooks put in place of its own. A model may use an id again. */
   readonly #replacements = new Map<string, string>();
   #hidden: Offer["hidden"] = new Set();
   #ending: Promise<unknown> = Promise.resolve();
@@ -52,6 +52,9 @@ export class ToolCalls {
 
   async admit(calls: readonly ToolCall[], { tools, hidden }: Offer): Promise<void> {
     this.#hidden = hidden;
+    // Flue tells calls apart by id alone, so one could run on the decision about another.
+    const twin = calls.find((call, index) => calls.findIndex(({ id }) => id === call.id) !== index);
+    if (twin) throw this.agent.run.fail(`The model gave two tool calls the id "${twin.id}".`);
     await Promise.all(
       calls.map(async (call) => {
         const tool = tools.find(({ name }) => name === call.name);
@@ -92,7 +95,8 @@ export class ToolCalls {
     if (!span) return;
     const end = async () => {
       const outcome = span.outcome ?? (await span.end({ error: new Error(textOf(content)) }));
-      if (!("changed" in outcome) || outcome.changed) this.#replacements.set(callId, asText(outcome.result));
+      if (!("changed" in outcome) || outcome.changed)
+        this.#replacements.set(keyOf(callId, content), asText(outcome.result));
     };
     // What it throws is the run's failure, which the next model call throws too.
     this.#ending = Promise.allSettled([this.#ending, end()]);
@@ -103,7 +107,8 @@ export class ToolCalls {
     await this.#ending;
     if (!this.replacesResults) return context;
     const messages = context.messages.map((message) => {
-      const text = message.role === "toolResult" ? this.#replacements.get(message.toolCallId) : undefined;
+      if (message.role !== "toolResult") return message;
+      const text = this.#replacements.get(keyOf(message.toolCallId, message.content));
       return text === undefined ? message : { ...message, content: [{ type: "text" as const, text }] };
     });
     return { ...context, messages };
@@ -118,8 +123,7 @@ export class ToolCalls {
 
   /** A schema can change arguments in ways that its JSON form does not show. Then they are judged anew. */
   async #confirm(tool: string, callId: string): Promise<ToolSpan> {
-    // Flue shows the arguments once for each id, so a second call with that id would pass unseen.
-    if (!this.#given.has(callId)) throw this.agent.run.fail(`The model gave two tool calls the id "${callId}".`);
+    if (!this.#given.has(callId)) throw this.agent.run.fail(`Flue did not show the arguments of "${tool}".`);
     const { admission, args } = this.#take(callId);
     if (admission?.span.outcome || admission?.expected.some((form) => isDeepStrictEqual(form, args))) {
       this.agent.run.signal.throwIfAborted();
@@ -132,6 +136,10 @@ export class ToolCalls {
       `A hook rewrote the arguments of "${tool}" after its schema had changed them, when Flue can no longer take new ones. Rewrite them to what the schema leaves as it is.`,
     );
   }
+}
+
+function keyOf(callId: string, content: Block[]): string {
+  return `${callId} ${textOf(content)}`;
 }
 
 function coerce(tool: Tool | undefined, call: ToolCall): unknown {
