@@ -117,3 +117,32 @@ test("refusals, interruptions, API errors, rewinds and compaction", async () => 
   expect(await w.records("tool_end")).toMatchObject([{ status: "denied" }]);
   expect((await w.records("llm_start")).map((r) => r.messages.length)).toEqual([1, 5, 2]);
 });
+
+test.each([
+  ["the same", "u", 0],
+  ["new", "copy", 60],
+])(
+  "a side conversation repeats the main one under %s line ids and times, and those calls count once",
+  async (_, prefix, from) => {
+    const opening = (...start: Parameters<typeof transcript>) =>
+      transcript(...start)
+        .prompt("Fix it")
+        .reply("m1", toolUse("t1", "Read", { file_path: "a" }), "tool_use")
+        .result("t1", "text")
+        .reply("m2", words("Done."), "end_turn");
+    const aside = opening({ isSidechain: true, agentId: "aside" }, prefix, from)
+      .prompt("Why?")
+      .reply("m3", words("Because."), "end_turn");
+    const files = [jsonLines(opening().lines), jsonLines(aside.lines)];
+    for (const order of [files, files.toReversed()]) {
+      const w = await workspace();
+      await w.load(...order);
+      expect(await w.totals()).toMatchObject({ runs: 2, modelCalls: 3, toolCalls: 1, inputTokens: 3000 });
+      expect(await w.records("llm_end")).toMatchObject([
+        { agent: "claude-code" },
+        { agent: "claude-code" },
+        { agent: "subagent", text: "Because." },
+      ]);
+    }
+  },
+);

@@ -33,8 +33,9 @@ export function trimLine(line: Fields): { sessionId: string; line: Fields } | un
  */
 export function readSession(sessionId: string, lines: readonly Fields[], stored: ReadonlyMap<string, string>) {
   const { main, sides } = splitThreads(lines);
-  const top = new Thread(main, framework);
-  const threads = new Map([...sides].map(([id, own]) => [id, new Thread(own, "subagent")]));
+  const counted = new Set<string>();
+  const top = new Thread(main, framework, counted);
+  const threads = new Map([...sides].map(([id, own]) => [id, new Thread(own, "subagent", counted)]));
   const findCaller = callerFinder(lines, [top, ...threads.values()]);
   const alone: AgentStep[] = [];
   for (const [id, thread] of threads) {
@@ -63,10 +64,12 @@ function splitThreads(lines: readonly Fields[]) {
   const sides = new Map<string, Fields[]>();
   const threadOf = new Map<unknown, string>();
   const seen = new Set<unknown>();
-  for (const line of lines) {
+  // A side conversation may copy the main one's lines, and its file may be read first.
+  const isSide = (line: Fields) => Number(line.isSidechain === true);
+  for (const line of lines.toSorted((a, b) => isSide(a) - isSide(b))) {
     if (text(line.uuid) && seen.has(line.uuid)) continue;
     seen.add(line.uuid);
-    if (line.isSidechain !== true) {
+    if (!isSide(line)) {
       main.push(line);
       continue;
     }

@@ -21,9 +21,11 @@ export class Thread {
   #prompt: { input: string; time?: number } | undefined;
   #time: number | undefined;
 
+  /** `counted` has the replies of the session's other threads, and gains this one's. */
   constructor(
     lines: readonly Fields[],
     private readonly agent: string,
+    counted: Set<string>,
   ) {
     const replies = readReplies(lines);
     const partial = partialReply(lines, replies);
@@ -33,12 +35,21 @@ export class Thread {
       for (const { id } of objects(fields(line.message).content)) this.#askedAt.set(id, lineTime(line));
       if (reply) {
         replies.delete(reply.id);
-        this.#reply(reply);
+        if (counted.has(reply.id)) this.#inherit(reply);
+        else this.#reply(reply);
+        counted.add(reply.id);
       } else if (line.type === "user") this.#user(line);
       else if (line.isApiErrorMessage === true) this.#fail(line);
       else if (line.subtype === "compact_boundary") this.#history = [];
       this.#marks.set(line.uuid, { history: this.#history, length: this.#history.length });
     }
+  }
+
+  /** A reply that was copied from another thread is context here, and no call. */
+  #inherit({ parts, time }: TranscriptReply): void {
+    this.#history.push({ role: "assistant", parts });
+    this.#prompt = undefined;
+    this.#time = time;
   }
 
   #reply(reply: TranscriptReply): void {
