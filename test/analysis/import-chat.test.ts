@@ -135,3 +135,10 @@ test.each(["01/03/2026", "2026-03-01 00:00", 1772323200000000])("no time is gues
   await w.load({ messages: [user("Hi"), says("Hello")], created });
   expect((await w.records("llm_end"))[0].time).toBe(0);
 });
+
+test("usage beside the messages counts when a tool's result comes last", async () => {
+  const w = await workspace();
+  const usage = { prompt_tokens: 1000, completion_tokens: 100 };
+  await w.load({ model: "gpt-4o", usage, messages: order.slice(0, -1) });
+  expect(await w.totals()).toMatchObject({ modelCalls: 1, inputTokens: 1000, costUsd: 0.0035 });
+});

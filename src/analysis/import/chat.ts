@@ -92,9 +92,10 @@ function answer(waiting: readonly ToolStep[], id: string, result: unknown): void
 }
 
 function modelStep({ envelope, raw, instructions, messages, prefixes }: Conversation, at: number): ModelStep {
-  // Usage and time beside the messages are those of the last request.
+  // Usage and time beside the messages are those of the last request, whose reply may lie outside them.
   const own = raw[at] ?? {};
-  const last = at === messages.length - 1 ? envelope : {};
+  const outside = "choices" in envelope;
+  const last = at === messages.findLastIndex(({ role }) => outside || role === "assistant") ? envelope : {};
   return {
     kind: "model",
     id: modelSpanId(prefixes[at] ?? ""),
