@@ -1,5 +1,6 @@
 import { Readable } from "node:stream";
 import fc from "fast-check";
+import { openHooks, rewrite } from "hookplane";
 import { expect, test } from "vitest";
 import { readJsonValues } from "../../src/analysis/import/json-values.js";
 import {
@@ -163,4 +164,16 @@ test("no damage to a trace crashes the import, or what reads it afterwards", asy
   expect((await w.load(file)).added).toBe(0);
   expect((await w.store.verify()).problems).toEqual([]);
   expect((await w.advice()).modelCalls).toBeGreaterThan(cases.length);
+});
+
+test("an export keeps its chain where a hook's originals were too large to record", async () => {
+  const [from, to] = [await workspace(), await workspace()];
+  const hooks = await openHooks({ store: from.path, capture: "originals" });
+  hooks.transform("llm_end", { name: "shorten" }, () => rewrite({ text: "Short", toolCalls: [] }));
+  const text = "long ".repeat(2_000_000);
+  const reply = { text, toolCalls: [{ callId: "c", tool: "write", args: { text } }] };
+  await hooks.run({}, (run) => run.llm({ model: "m", messages: [] }, () => reply));
+  await hooks.close();
+  expect(await from.records("llm_end")).toMatchObject([{ originals: { truncated: true } }]);
+  expect(await to.load(jsonLines(await from.records()))).toMatchObject({ problems: [], notes: [] });
 });

@@ -26,7 +26,7 @@ const schema = v.object({
   tags: v.record(v.string(), v.string()),
   decisions: v.array(v.object({ hook: v.string(), decision: v.string() })),
   hookMs: v.optional(v.record(v.string(), v.number())),
-  originals: v.optional(v.record(v.string(), v.object({}))),
+  originals: v.optional(orCut(v.record(v.string(), v.object({})))),
   tool: name,
   provider: name,
   model: name,
