@@ -180,3 +180,76 @@ test.each([2, "2", "STATUS_CODE_ERROR"])("a span with the status code %j has fai
   await w.load(otlp([span(1, 0, [0, 5], tool("refund"), { status: { code } })]));
   expect((await w.records("tool_end"))[0].status).toBe("error");
 });
+
+const inferred = (kind: string, more: object) => ({ "openinference.span.kind": kind, ...more });
+const output = (at: number, fields: object) =>
+  Object.fromEntries(Object.entries(fields).map(([key, value]) => [`llm.output_messages.${at}.message.${key}`, value]));
+
+test("a reply that OpenInference splits into items is whole, without its reasoning", async () => {
+  const w = await workspace();
+  const items = {
+    "llm.request.model_name": "fast",
+    "llm.response.model_name": "gpt-4o",
+    "llm.token_count.prompt": 1000,
+    "llm.token_count.completion": 100,
+    ...output(0, { "contents.0.message_content.type": "reasoning", "contents.0.message_content.text": "Hmm." }),
+    ...output(1, { content: "Looking." }),
+    ...output(2, { "tool_calls.0.tool_call.id": "a", "tool_calls.0.tool_call.function.name": "find" }),
+    ...output(3, { "tool_calls.0.tool_call.id": "b", "tool_calls.0.tool_call.function.name": "count" }),
+  };
+  const choices = {
+    "llm.invocation_parameters": { n: 2 },
+    ...output(0, { content: "Yes" }),
+    ...output(1, { content: "No" }),
+  };
+  await w.load(otlp([span(1, 0, [0, 5], inferred("LLM", items)), span(2, 0, [6, 9], inferred("LLM", choices))]));
+  expect(await w.records("llm_end")).toMatchObject([
+    { model: "fast", costUsd: 0.0035, text: "Looking.", toolCalls: [{ tool: "find" }, { tool: "count" }] },
+    { text: "Yes" },
+  ]);
+});
+
+test("an agent span's own messages are its input and output", async () => {
+  const w = await workspace();
+  const said = (role: string, content: string) => JSON.stringify([{ role, parts: [{ type: "text", content }] }]);
+  const content = { "gen_ai.input.messages": said("user", "Hi"), "gen_ai.output.messages": said("assistant", "Hello") };
+  await w.load(otlp([span(1, 0, [0, 5], { ...agent("remote"), ...content })]));
+  expect(await w.records("run_start")).toMatchObject([{ input: "Hi" }]);
+  expect(await w.records("stop")).toMatchObject([{ output: "Hello" }]);
+});
+
+test("usage on an agent span with no model span in it is not passed over in silence", async () => {
+  const w = await workspace();
+  const remote = span(1, 0, [0, 5], { ...agent("remote"), "gen_ai.usage.input_tokens": 300 });
+  expect((await w.load(otlp([remote]))).notes).toEqual([expect.stringMatching(/usage only on agent spans.*: 1\./)]);
+  expect((await w.load(otlp(nested))).notes).toEqual([]);
+});
+
+const hidden = "__REDACTED__";
+
+test.each([
+  ["OpenInference's hidden values", inferred("TOOL", { "input.value": hidden, "output.value": hidden })],
+  [
+    "OpenInference's hidden text",
+    inferred("LLM", {
+      "llm.input_messages.0.message.role": "user",
+      "llm.input_messages.0.message.content": hidden,
+      ...output(0, { "contents.0.message_content.text": hidden }),
+    }),
+  ],
+  [
+    "ADK's empty objects",
+    { ...tool("get_order"), "gcp.vertex.agent.tool_call_args": "{}", "gcp.vertex.agent.tool_response": "{}" },
+  ],
+])("content is absent where a span has %s", async (_, attributes) => {
+  const w = await workspace();
+  await w.load(otlp([1, 2, 3].map((id) => span(id, 0, [id, id], attributes))));
+  expect(await w.advice()).toMatchObject({ skippedCalls: 3, findings: [] });
+  expect(JSON.stringify(await w.records())).not.toContain(hidden);
+});
+
+test("Jaeger's v3 API gives OTLP under `result`", async () => {
+  const w = await workspace();
+  expect((await w.load({ result: otlp([span(1, 0, [0, 5], chatSpan(100, 10))]) })).problems).toEqual([]);
+  expect(await w.totals()).toMatchObject({ modelCalls: 1, inputTokens: 100 });
+});

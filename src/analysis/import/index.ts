@@ -121,6 +121,10 @@ class Import {
   }
 
   async #take(value: unknown, file: FileState, depth = 0): Promise<void> {
+    // Jaeger's v3 API wraps its OTLP.
+    if (isFields(value) && isFields(value.result) && "resourceSpans" in value.result) {
+      return this.#take(value.result, file, depth);
+    }
     const list = isFields(value) && Array.isArray(value.data) && !isConversation(value) ? value.data : value;
     if (Array.isArray(list) && depth < deepestList) {
       for (const item of list) await this.#attempt(file.place, () => this.#take(item, file, depth + 1));
@@ -167,7 +171,7 @@ class Import {
 
   async finish(): Promise<ImportResult> {
     const { onNote, onProblem } = this.options;
-    let [unfinished, foreign] = [0, 0];
+    let [unfinished, foreign, uncounted] = [0, 0, 0];
     for (const [sessionId, lines] of this.#transcripts.groups()) {
       const place = { file: `session ${sessionId}` };
       await this.#attempt(place, async () => {
@@ -179,12 +183,15 @@ class Import {
     for (const [traceId, spans] of this.#spans.groups()) {
       const place = { file: `trace ${traceId}` };
       if (!spans.some((span) => span.step)) foreign++;
+      const counted = spans.some(({ step }) => step?.kind === "model" && step.usage);
+      if (!counted && spans.some((span) => span.metered)) uncounted++;
       await this.#attempt(place, () => this.#write(traceRuns(traceId, spans), place));
     }
     await this.#writer.flush();
     const rechained = this.#exports.rechained.size;
     if (unfinished) onNote(`Transcripts that stop within a turn: ${unfinished}. A later import adds the rest.`);
     if (foreign) onNote(`Traces with no model, tool or agent span: ${foreign}.`);
+    if (uncounted) onNote(`Traces with usage only on agent spans, which is not counted: ${uncounted}.`);
     if (rechained) onNote(`Sessions that were not exported whole, and now have a new hash chain: ${rechained}.`);
     const [stranger] = this.#strangeFiles;
     if (stranger && this.#files === 0) onProblem({ file: stranger }, noTrace);

@@ -1,10 +1,12 @@
 import type { Message, Part } from "../../core/events.js";
 import { readMessage, readParts, readTools, replyOf, splitInstructions, textOf } from "./messages.js";
-import { decoded, type Fields, fields, isFields, objects, present, text } from "./shape.js";
+import { amount, decoded, type Fields, fields, isFields, objects, present, text } from "./shape.js";
 import type { RawSpan } from "./span-files.js";
 import type { ModelStep } from "./steps.js";
 
 type Content = Pick<ModelStep, "instructions" | "messages" | "tools" | "text" | "toolCalls" | "finishReason">;
+
+const adkToolContent = ["gcp.vertex.agent.tool_call_args", "gcp.vertex.agent.tool_response"];
 
 /** A model call's request and reply, in whichever convention the span has them. Content is opt-in, so often none. */
 export function modelContent(span: RawSpan): Content {
@@ -26,6 +28,18 @@ export function modelContent(span: RawSpan): Content {
       (Array.isArray(reasons) ? reasons[0] : reasons) ?? reply?.finish_reason ?? attributes["llm.finish_reason"],
     ),
   });
+}
+
+/** Without what an instrumentation puts in the place of content that it was told to leave out. */
+export function withoutPlaceholders(attributes: Fields): Fields {
+  const hidden = Object.keys(attributes)
+    .filter((key) => attributes[key] === "__REDACTED__" && !key.includes(".image."))
+    // A conversation with some of its text missing would pass for a whole one.
+    .map((key) => /^llm\.(in|out)put_messages\./.exec(key)?.[0] ?? key);
+  if (adkToolContent.every((key) => attributes[key] === "{}")) hidden.push(...adkToolContent);
+  if (hidden.length === 0) return attributes;
+  const prefixes = [...new Set(hidden)];
+  return Object.fromEntries(Object.entries(attributes).filter(([key]) => !prefixes.some((one) => key.startsWith(one))));
 }
 
 function instructionsOf(system: unknown): string | undefined {
@@ -61,7 +75,7 @@ function replyMessage(attributes: Fields, span: RawSpan): Fields | undefined {
   ];
   return [
     objects(decoded(attributes["gen_ai.output.messages"]))[0],
-    numbered(attributes, "llm.output_messages").map(openInferenceMessage)[0],
+    openInferenceReply(attributes),
     numbered(attributes, "gen_ai.completion").map(withToolCalls)[0],
     (words ?? calls) !== undefined && { content: words, tool_calls: objects(decoded(calls)).map(aiSdkCall) },
     choice && choiceMessage(eventBody(choice.attributes)),
@@ -103,8 +117,21 @@ function withToolCalls(message: Fields): Fields {
   return { ...message, tool_calls: numbered(message, "tool_calls"), function_call: legacy };
 }
 
+/** Several messages are the items of one reply, as OpenAI's Responses API gives them, unless they are choices. */
+function openInferenceReply(attributes: Fields): Fields | undefined {
+  const items = numbered(attributes, "llm.output_messages").map(openInferenceMessage);
+  const { n, candidate_count } = fields(decoded(attributes["llm.invocation_parameters"]));
+  if (items.length < 2 || (amount(n ?? candidate_count) ?? 1) > 1) return items[0];
+  return { parts: items.flatMap((item) => readMessage({ ...item, role: "assistant" }).parts) };
+}
+
+function openInferencePart(part: Fields): unknown {
+  const words = part["message_content.text"];
+  return part["message_content.type"] === "reasoning" ? { type: "reasoning", text: words } : (words ?? part);
+}
+
 function openInferenceMessage(flat: Fields): Fields {
-  const contents = numbered(flat, "message.contents").map((part) => part["message_content.text"] ?? part);
+  const contents = numbered(flat, "message.contents").map(openInferencePart);
   const name = flat["message.function_call_name"];
   return {
     role: flat["message.role"],

@@ -1,7 +1,8 @@
 import { cleanUsage } from "../../core/cost/usage.js";
 import type { ErrorInfo, Usage } from "../../core/events.js";
+import { textOf } from "./messages.js";
 import { amount, decoded, type Fields, present, text } from "./shape.js";
-import { modelContent } from "./span-content.js";
+import { modelContent, withoutPlaceholders } from "./span-content.js";
 import type { RawSpan } from "./span-files.js";
 import type { AgentStep, ModelStep, Step, ToolStep } from "./steps.js";
 
@@ -15,6 +16,8 @@ export interface SpanNode {
   responseId?: string;
   /** An OpenInference chain, which is an agent only when nothing is above it. */
   chain?: true;
+  /** An agent's span that has usage, which as a rule only repeats that of its model calls. */
+  metered?: true;
   step?: Step;
 }
 
@@ -54,7 +57,8 @@ const usageKeys = Object.entries(usageNames).map(([field, families]) => ({
   keys: families.flatMap((names, at) => names.split(" ").map((name) => usagePrefixes[at] + name)),
 }));
 
-export function readSpan(span: RawSpan): SpanNode {
+export function readSpan(raw: RawSpan): SpanNode {
+  const span = { ...raw, attributes: withoutPlaceholders(raw.attributes) };
   const { attributes, id, parentId, service, scope } = span;
   const kind = kindOf(span);
   const step = kind && { model: modelStep, tool: toolCallStep, agent: agentStep }[kind](span);
@@ -72,6 +76,7 @@ export function readSpan(span: RawSpan): SpanNode {
     sessionId: text(first(attributes, ...session)),
     responseId: text(attributes["gen_ai.response.id"]),
     chain: openInferenceKind(attributes) === "CHAIN" && !attributes["gen_ai.operation.name"] ? true : undefined,
+    metered: kind === "agent" && usageOf(attributes) ? true : undefined,
     step: step && present(step),
   };
 }
@@ -119,14 +124,17 @@ function modelStep(span: RawSpan): ModelStep {
     "gen_ai.system",
     "llm.system",
   );
-  const responseModel = text(first(attributes, "gen_ai.response.model", "ai.response.model"));
+  const responseModel = text(
+    first(attributes, "gen_ai.response.model", "llm.response.model_name", "ai.response.model"),
+  );
+  const model = first(attributes, "gen_ai.request.model", "llm.request.model_name", "llm.model_name", "ai.model.id");
   const seconds = amount(attributes["gen_ai.response.time_to_first_chunk"]);
   return {
     kind: "model",
     ...timed(span),
     // ADK puts its own name where the provider's belongs.
     provider: provider === "gcp.vertex.agent" ? undefined : text(provider),
-    model: text(first(attributes, "gen_ai.request.model", "llm.model_name", "ai.model.id")) ?? responseModel,
+    model: text(model) ?? responseModel,
     responseModel,
     usage: usageOf(attributes),
     costUsd: amount(first(attributes, "gen_ai.usage.cost", "llm.cost.total")),
@@ -175,12 +183,14 @@ function toolCallStep(span: RawSpan): ToolStep {
 function agentStep(span: RawSpan): AgentStep {
   const { attributes } = span;
   const name = first(attributes, "gen_ai.agent.name", "gen_ai.workflow.name", "agent.name", "ai.telemetry.functionId");
+  const own = modelContent(span);
+  const said = own.messages?.findLast(({ role }) => role === "user");
   return {
     kind: "agent",
     ...timed(span),
     agent: text(name) ?? spanName(span, "invoke_agent "),
-    input: typedValue(attributes, "input"),
-    output: typedValue(attributes, "output") ?? attributes["ai.response.text"],
+    input: typedValue(attributes, "input") ?? (said && text(textOf(said.parts))),
+    output: typedValue(attributes, "output") ?? attributes["ai.response.text"] ?? text(own.text),
     children: [],
   };
 }
