@@ -161,6 +161,31 @@ test.each([
     (n: number) => [user(`Ask ${n}`), ...(n < 3 ? toolTurn("get_rules", {}, "Rules") : []), novel(n)],
   ],
   ["a lookup whose result varies", 3, (n: number) => [user(`Ask ${n}`), ...toolTurn("get_time", {}, `${n}`), novel(n)]],
+  [
+    "a fixed reply that differed when a request came again",
+    5,
+    (n: number) => [user(`Note ${n % 4}`), says(n < 4 ? "Noted." : "No.")],
+  ],
+  [
+    "a field whose reply differed when a request came again",
+    21,
+    (n: number) => [user(json({ n: n % 20, odd: n % 2 })), says(n % 2 || n === 20 ? "Yes" : "No")],
+  ],
+  [
+    "a read that later came back empty",
+    1,
+    () => [user("Go"), ...["1", "1", ""].flatMap((result) => toolTurn("get_a", {}, result))],
+  ],
+  ...["", "Error: down"].map((last): [string, number, (n: number) => unknown[]] => [
+    `a lookup that once gave "${last}"`,
+    3,
+    (n) => [
+      user(`Ask ${n}`),
+      ...toolTurn("get_rules", {}, "Rules"),
+      ...(n === 1 ? toolTurn("get_rules", {}, last) : []),
+      novel(n),
+    ],
+  ]),
 ] as const)("is silent on %s", async (_, count, conversation) => {
   expect(await findings(count, conversation)).toEqual([]);
 });

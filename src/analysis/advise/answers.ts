@@ -17,7 +17,10 @@ class Step {
   readonly copies = new Stake();
   readonly template = new Template();
   readonly field = new DecidingField();
-  readonly requests = new Set<string>();
+  /** The reply that each request first got. */
+  readonly requests = new Map<string, string>();
+  /** One request got two replies, so no rule over its fields gives them. */
+  varied = false;
   readonly copiedFrom = new Set<string>();
 
   constructor(
@@ -33,8 +36,10 @@ class Step {
     const names = reply.toolCalls.length === 0 ? copiedFrom(answerOf(reply), sources) : undefined;
     if (names) this.copies.add(reply, () => `from ${names.join(", ")}: ${describeReply(reply)}`).pay(reply);
     for (const name of names ?? []) this.copiedFrom.add(name);
-    if ((!this.template.holds && !this.field.holds) || this.requests.has(call.requestKey)) return;
-    this.requests.add(call.requestKey);
+    const earlier = this.requests.get(call.requestKey);
+    this.varied ||= earlier !== undefined && earlier !== call.replyKey;
+    if ((!this.template.holds && !this.field.holds) || earlier !== undefined) return;
+    this.requests.set(call.requestKey, call.replyKey);
     const fields = fieldsOf(sources);
     if (this.template.holds) this.template.add(call, fields);
     if (this.field.holds) this.field.add(call, fields);
@@ -55,7 +60,7 @@ export class DerivedAnswers implements Detector {
 
   *findings(): Iterable<Finding> {
     for (const step of this.#steps.values()) {
-      const finding = wholeCopy(step) ?? filledForm(step) ?? fromOneField(step);
+      const finding = wholeCopy(step) ?? (step.varied ? undefined : (filledForm(step) ?? fromOneField(step)));
       if (finding) yield finding;
     }
   }

@@ -9,7 +9,8 @@ const leastSeen = 3;
 interface Lookup {
   call: ToolEnd;
   result: string;
-  varies: boolean;
+  /** Its result has varied, failed or been empty. */
+  unfit: boolean;
   runId: Set<string>;
   sessionId: Set<string>;
   stake: Stake;
@@ -32,7 +33,7 @@ export class Lookups implements Detector {
 
   tool(call: ToolEnd, askedBy?: EventRecord<"llm_end">): void {
     const { lookups, firstSession } = this.#visit(call);
-    if (mayAct(call.tool) || failed(call) || asText(call.result) === "") return;
+    if (mayAct(call.tool)) return;
     const key = digest([call.tool, call.args]);
     // What the first session lacks is not in every session.
     if (!lookups.has(key) && call.sessionId !== firstSession) return;
@@ -40,13 +41,13 @@ export class Lookups implements Detector {
     const fresh = (): Lookup => ({
       call,
       result,
-      varies: false,
+      unfit: false,
       runId: new Set(),
       sessionId: new Set(),
       stake: new Stake(),
     });
     const lookup = entry(lookups, key, fresh);
-    lookup.varies ||= lookup.result !== result;
+    lookup.unfit ||= lookup.result !== result || failed(call) || asText(call.result) === "";
     lookup.runId.add(call.runId);
     lookup.sessionId.add(call.sessionId);
     lookup.stake.add(call, () => `${excerpt(call.args, 80)} gave ${excerpt(call.result, 80)}`).wait(call.durationMs);
@@ -72,7 +73,7 @@ export class Lookups implements Detector {
         const everywhere = (id: "runId" | "sessionId") =>
           lookup[id].size === history[id].size && history[id].size >= leastSeen;
         const scope = (["runId", "sessionId"] as const).find(everywhere);
-        if (!scope || lookup.varies) continue;
+        if (!scope || lookup.unfit) continue;
         const { tool, args } = lookup.call;
         const each = `${history[scope].size} ${scope === "runId" ? "runs" : "sessions"}`;
         yield {

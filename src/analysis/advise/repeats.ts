@@ -53,7 +53,9 @@ export class RepeatedToolCalls implements Detector {
     const before = this.#seen.get(key);
     const outcome = digest([call.status, call.result]);
     this.#seen.set(key, { outcome, failed: failed(call) });
-    if (!before || (!before.failed && (mayAct(call.tool) || asText(call.result) === ""))) return;
+    if (!before) return;
+    const emptyAgain = asText(call.result) === "" && before.outcome === outcome;
+    if (!before.failed && (mayAct(call.tool) || emptyAgain)) return;
     const repeats = entry(before.failed ? this.#failures : this.#reads, call.tool, () => new Repeats());
     repeats.differed ||= before.outcome !== outcome;
     repeats.stake
