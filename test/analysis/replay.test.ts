@@ -200,3 +200,22 @@ test("the command runs no verifier command and no observer, and changes nothing 
   expect(Object.keys(JSON.parse(strict.stdout).byHook)).toEqual(["big", "verifier"]);
   expect([existsSync(join(w.folder, "marker")), readFileSync(w.path).equals(before)]).toEqual([false, true]);
 });
+
+test("the policy's prices count for a model that had none", async () => {
+  const w = await bench();
+  const call = { ...chatSpan(1e6, 0), "gen_ai.request.model": "in-house" };
+  await w.load(otlp([0, 1, 2].map((n) => span(n + 1, 0, [n * 10, n * 10 + 5], call))));
+  const text = `${policyOf(["use: budget, with: { usd: 2 }"])}prices: { in-house: { input: 1, output: 1 } }\n`;
+  const policy = await loadPolicy(w.write("priced.yaml", text));
+  const result = await replay(pagesOf(w.store, {}), policy, { examples: 5, maxSessions: 100 });
+  expect(result).toMatchObject({ changed: 1, examples: [{ spanId: "0000000000000003" }] });
+});
+
+test("a rewrite whose originals were too large to record is undecidable", async () => {
+  const w = await bench();
+  const text = "long ".repeat(2_000_000);
+  const rule = `name: cut, event: llm_end, when: text.size() > 99, rewrite: { text: Short, toolCalls: [] }`;
+  const reply = { text, toolCalls: [{ callId: "c", tool: "write", args: { text } }] };
+  await w.live((run) => run.llm({ model: "m", messages: [] }, () => reply), { rules: [rule], capture: "originals" });
+  expect(await w.replay([rule])).toMatchObject({ changed: 0, counts: ["cut undecidable 1"] });
+});

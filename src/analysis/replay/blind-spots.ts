@@ -27,15 +27,21 @@ export function unknownFields(record: EventRecord, kind: string): Map<string, st
     if (fields[name] === undefined && (!optional.has(name) || lacksContent(record))) lacking(name);
   }
   // A guard judges the rewritten value, which is the one on record. A withheld one is not there at all.
-  for (const [name, { value }] of Object.entries(record.originals ?? {})) {
-    const needed = kind === "transform" || fields.status === "withheld";
-    if (needed && value === undefined) unknown.set(name, `it reads "${name}", of which the original was not kept`);
+  if (kind === "transform" || fields.status === "withheld") {
+    for (const name of lostOriginals(record))
+      unknown.set(name, `it reads "${name}", of which the original was not kept`);
   }
   if (!importedFrom.has(record.framework)) return unknown;
   if (record.time === 0) lacking("time");
   if (fields.model === unknownModel) lacking("model");
   for (const name of measures) if (fields[name] === undefined && record.type.endsWith("_end")) lacking(name);
   return unknown;
+}
+
+/** Originals that are together over the size limit are cut as one value, which does not say whose they were. */
+function lostOriginals({ type, originals = {} }: EventRecord): readonly string[] {
+  if (flawOf(originals)) return eventMap[type].payloads;
+  return Object.keys(originals).filter((name) => originals[name]?.value === undefined);
 }
 
 /** The event as it is, except that reading an unknown field, or a masked or cut value at any depth, is noticed. */

@@ -1,5 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
+import { PriceList } from "../../core/cost/prices.js";
 import { type EventType, eventMap, type HookEvent } from "../../core/events.js";
+import { compileMatcher } from "../../core/glob.js";
 import { createHooks } from "../../core/hooks.js";
 import type { DecisionRecord, EventRecord, StoredRecord } from "../../core/record.js";
 import { maskText } from "../../core/recording/mask.js";
@@ -57,11 +59,12 @@ export async function replay(
   await policy.plugin(witness.hooks);
   const rehearsal = rehearse(hooks, { maxSessions });
   const comparison = new Comparison([...witness.deciders.keys()], examples);
+  const repriced = repricer(policy);
   const beganLate = new WeakMap<object, boolean>();
   for await (const page of pages) {
     for (const stored of page) {
       if (!Object.hasOwn(eventMap, stored.type)) continue;
-      const record = stored as EventRecord;
+      const record = repriced(stored as EventRecord);
       // A new sheet for a session that has begun means that the engine has dropped the old one.
       const { session } = rehearsal.runOf(withSummedTags(record, policy)).ledger;
       if (!beganLate.has(session)) beganLate.set(session, stored.chain.n > 1);
@@ -71,6 +74,19 @@ export async function replay(
     }
   }
   return comparison.result;
+}
+
+/** A model that the policy gives a price costs that, as it would live. The others cost what is on record. */
+function repricer({ prices = {} }: Policy) {
+  const own = new PriceList(prices);
+  const matchers = Object.keys(prices).map((model) => compileMatcher(model));
+  return (record: EventRecord): EventRecord => {
+    if (record.type !== "llm_end") return record;
+    const { model, responseModel = model } = record;
+    if (!matchers.some((matches) => matches(model) || matches(responseModel))) return record;
+    // Only the catalogue's prices need a promise.
+    return { ...record, costUsd: (own.cost(record) as number | undefined) ?? record.costUsd };
+  };
 }
 
 /**
