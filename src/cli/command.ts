@@ -39,14 +39,16 @@ const unitMs = { m: 60_000, h: 3_600_000, d: 86_400_000, w: 604_800_000 };
 
 /** A moment, as an ISO date or time (UTC unless it has an offset) or an age such as `7d`. */
 export function moment(text: string): number {
-  const age = /^(\d+) ?([mhdw])$/i.exec(text.trim());
+  // Not `M`, which often means months: read as minutes, it would have `prune` drop nearly everything.
+  const age = /^(\d+) ?([mhdwHDW])$/.exec(text.trim());
   if (age) return Date.now() - Number(age[1]) * unitMs[age[2]?.toLowerCase() as keyof typeof unitMs];
-  const date = /^(\d{4})[-/.](\d\d?)[-/.](\d\d?)(?:[T ](\d\d:\d\d(?::\d\d(?:\.\d+)?)?) ?(Z|[+-]\d\d:?\d\d)?)?$/i.exec(
-    text.trim(),
-  );
+  const date =
+    /^(\d{4})[-/.](\d\d?)[-/.](\d\d?)(?:[T ](\d\d:\d\d(?::\d\d(?:\.\d+)?)?) ?(?:Z|UTC|([+-]\d\d)(?::?(\d\d))?)?)?$/i.exec(
+      text.trim(),
+    );
   if (date) {
     const day = `${date[1]}-${date[2]?.padStart(2, "0")}-${date[3]?.padStart(2, "0")}`;
-    const time = Date.parse(`${day}T${date[4] ?? "00:00"}${date[5]?.toUpperCase() ?? "Z"}`);
+    const time = Date.parse(`${day}T${date[4] ?? "00:00"}${date[5] ?? "+00"}:${date[6] ?? "00"}`);
     // Date.parse rolls 30 February over into March.
     if (!Number.isNaN(time) && new Date(day).toISOString().startsWith(day)) return time;
   }

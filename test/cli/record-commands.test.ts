@@ -150,7 +150,10 @@ it.each(["crewai", "python/adk"])("coverage says how to measure %s, a Python fra
 
 it("reads dates with the year first, and refuses the ambiguous and the impossible", () => {
   expect(["2026-03-01", "2026/3/1", "2026-03-01 01:00+01:00"].map(moment)).toEqual(Array(3).fill(Date.UTC(2026, 2, 1)));
-  for (const text of ["01/02/2026", "2026-02-30", "yesterday"]) expect(() => moment(text)).toThrow("year first");
+  expect(["2026-03-01 00:00:00 UTC", "2026-03-01 01:00:00+01"].map(moment)).toEqual(
+    Array(2).fill(Date.UTC(2026, 2, 1)),
+  );
+  for (const text of ["01/02/2026", "2026-02-30", "yesterday", "6M"]) expect(() => moment(text)).toThrow("year first");
 });
 
 it("reloads the policy for new runs only, keeps the last good one, and stores its text", async () => {
