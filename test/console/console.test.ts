@@ -100,6 +100,16 @@ with hooks.run() as run:
     }
   });
 
+  test("on a phone, a large total stays on one line", async () => {
+    const server = await serve();
+    await (await open(server.store)).importRecords(wholeRun("s", "one", { time: Date.now(), costUsd: 12_345.67 }));
+    const page = await visit(server, "viewer", { viewport: { width: 375, height: 700 } });
+    await follow(page, "Cost");
+    await sees(page, "Tokens out");
+    const heights = await page.locator(".totals dd").evaluateAll((all) => all.map((one) => one.clientHeight));
+    expect(new Set(heights).size).toBe(1);
+  });
+
   test("a new request never takes the place of the one in view, and a reader cannot answer", async () => {
     const server = await serve();
     const agents = [runAgent(server.store, { amount: 101 })];
