@@ -70,3 +70,52 @@ nested-runner:
   replacement: ""
   test: test/adk/bypasses.test.ts
   filter: a bare runner
+
+callback-runner:
+  file: src/adapters/adk/runner.ts
+  text: if (!hooks || reached)
+  replacement: if (true)
+  test: test/adk/bypasses.test.ts
+  filter: an agent's callback starts
+
+plugin-runner:
+  file: src/adapters/adk/runner.ts
+  text: this.#ambient.span = run;
+  replacement: ""
+  test: test/adk/bypasses.test.ts
+  filter: a plugin starts is guarded
+
+early-runner:
+  file: src/adapters/adk/runner.ts
+  text: starting.set(this.#ambient, hooks);
+  replacement: ""
+  test: test/adk/bypasses.test.ts
+  filter: on the user's message
+
+nested-live:
+  file: src/adapters/adk/runner.ts
+  text: currentHooks() ? runLive()
+  replacement: false ? runLive()
+  test: test/adk/bypasses.test.ts
+  filter: a live run
+
+joined-hooks:
+  file: src/adapters/adk/agent.ts
+  text: if (joined) noteHooks(joined, [hooks], host);
+  replacement: ""
+  test: test/adk/bypasses.test.ts
+  filter: with its own hooks starts
+
+next-node:
+  file: src/adapters/adk/plugins.ts
+  text: if (failure) throw failure;
+  replacement: ""
+  test: test/adk/bypasses.test.ts
+  filter: no node of a workflow
+
+bound-runner:
+  file: src/adapters/adk/index.ts
+  text: Object.hasOwn(runner, "runAsync") ||
+  replacement: ""
+  test: test/adk/bypasses.test.ts
+  filter: bound to itself

@@ -18,6 +18,7 @@ import { Relay } from "./relay.js";
 import {
   delegations,
   endScope,
+  noteHooks,
   Outcome,
   type Place,
   type Positioned,
@@ -137,6 +138,7 @@ export async function startScope(place: Place, agent: Wrapped, context: Invocati
     return startScope({ turn, host: root.span, top: false }, agent, context);
   }
   const joined = hooks && (await host.within(() => enter(hooks, { framework, ...start })));
+  if (joined) noteHooks(joined, [hooks], host);
   const span = await (joined ?? host).startAgent(start);
   const scope = { turn, host, top, agent, joined, span };
   if (top) turn.top = scope;

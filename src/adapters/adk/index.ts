@@ -16,7 +16,7 @@ import { derive } from "../shared/derive.js";
 import { wrapOnce } from "../shared/wrap-once.js";
 import { ownHooks, reach, reachFromTools, type Wrapped } from "./agent.js";
 import { Relay } from "./relay.js";
-import { RunnerTurn, reachWorkflowsFromTools } from "./runner.js";
+import { RunnerTurn, reachNestedRunners, runLive } from "./runner.js";
 
 /**
  * Applies hooks to a `Runner`, with every agent, workflow and tool that it runs, or to one agent
@@ -34,7 +34,7 @@ export function withHooks<T extends Runner | BaseAgent>(target: T, hooks: Hooks)
   }
   requireSeams();
   reachFromTools();
-  reachWorkflowsFromTools();
+  reachNestedRunners();
   return wrapOnce(target, hooks, (bare, all) => (isRunner(bare) ? wrapRunner(bare, all) : wrapAgent(bare, all)) as T);
 }
 
@@ -55,13 +55,6 @@ function requireSeams(): void {
   }
 }
 
-function runLive(): never {
-  throw new HookplaneError(
-    "unsupported",
-    "runLive cannot be guarded: a live model speaks before any hook can judge it. Use runAsync, with StreamingMode.SSE to stream.",
-  );
-}
-
 function wrapRunner(runner: Runner, hooks: Hooks): Runner {
   if (Object.hasOwn(runner, "runAsync") || Object.hasOwn(runner, "runEphemeral")) {
     throw new HookplaneError(
@@ -70,7 +63,7 @@ function wrapRunner(runner: Runner, hooks: Hooks): Runner {
     );
   }
   const wrapped: Runner = derive(runner, {
-    runAsync: (params) => new RunnerTurn(hooks, runner, params).events(),
+    runAsync: (params) => new RunnerTurn([hooks], runner, params).events(),
     runEphemeral: (params) => {
       const caller = ambient.getStore();
       return new Relay(

@@ -1,36 +1,64 @@
 import { type BaseAgent, type Event, type InvocationContext, isBaseAgent, Runner } from "@google/adk";
 import type { Hooks } from "../../core/api.js";
-import { combineHooks } from "../../core/hooks.js";
+import { type Ambient, ambient } from "../../core/context-store.js";
+import { HookplaneError } from "../../core/errors.js";
 import { currentDelegation, ownHooks, reach, startScope, type Wrapped } from "./agent.js";
 import { type Content, toContent } from "./content.js";
 import { override } from "./override.js";
 import { isLayer, layer, pluginsAt, scopedPlugins } from "./plugins.js";
-import type { Turn } from "./scope.js";
+import { Relay } from "./relay.js";
+import { hooksAround, type Turn } from "./scope.js";
 import { TurnDriver } from "./turn.js";
 
 type Params = Parameters<Runner["runAsync"]>[0];
 
-/** A workflow is no agent, so one that a tool's body runs is reached through its runner. */
-export function reachWorkflowsFromTools(): void {
+export function runLive(): never {
+  throw new HookplaneError(
+    "unsupported",
+    "runLive cannot be guarded: a live model speaks before any hook can judge it. Use runAsync, with StreamingMode.SSE to stream.",
+  );
+}
+
+/** The hooks of a turn whose run has yet to start, while plugins have the user's message. */
+const starting = new WeakMap<Ambient, readonly Hooks[]>();
+
+function currentHooks(): readonly Hooks[] | undefined {
+  const around = ambient.getStore();
+  return around && (starting.get(around) ?? hooksAround(around.span));
+}
+
+/** Puts a runner that code inside a guarded run starts under that run's hooks. Elsewhere this calls straight through. */
+export function reachNestedRunners(): void {
   override(Runner.prototype, "runAsync", (inherited) => {
     return function (this: Runner, params) {
-      const delegation = isBaseAgent(this.agent) || isLayer(this.pluginManager) ? undefined : currentDelegation();
-      if (!delegation) return inherited.call(this, params);
-      return new RunnerTurn(delegation.turn.hooks.reduce(combineHooks), this, params).events();
+      const hooks = currentHooks();
+      // An agent that a tool runs is reached through its own `runAsync`.
+      const reached = isLayer(this.pluginManager) || (isBaseAgent(this.agent) && currentDelegation());
+      if (!hooks || reached) return inherited.call(this, params);
+      return new RunnerTurn(hooks, this, params, inherited).events();
+    };
+  });
+  override(Runner.prototype, "runLive", (inherited) => {
+    return function (this: Runner, params) {
+      return currentHooks() ? runLive() : inherited.call(this, params);
     };
   });
 }
 
 export class RunnerTurn extends TurnDriver {
   protected readonly canHold = true;
+  /** What plugins and a root workflow run in. ADK's first step has begun before its span is known. */
+  readonly #ambient: Ambient = { ...ambient.getStore() };
 
   constructor(
-    hooks: Hooks,
+    hooks: readonly Hooks[],
     private readonly runner: Runner,
     private readonly params: Params,
+    private readonly runAsync = runner.runAsync,
   ) {
     const own = (runner.agent as Wrapped)[ownHooks];
-    super(own ? [hooks, own] : [hooks], params.abortSignal);
+    super(own ? [...hooks, own] : hooks, params.abortSignal);
+    starting.set(this.#ambient, hooks);
   }
 
   protected attempt(message?: Content): AsyncIterable<Event> {
@@ -45,16 +73,20 @@ export class RunnerTurn extends TurnDriver {
         return (await this.#place(invocationContext, early !== undefined)) ?? early;
       },
     });
-    return (Object.assign(Object.create(this.runner), { pluginManager }) as Runner).runAsync({
-      ...this.params,
-      ...(message && { newMessage: message, stateDelta: undefined }),
-      abortSignal: this.controller.signal,
-    });
+    const open = () =>
+      this.runAsync.call(Object.assign(Object.create(this.runner), { pluginManager }), {
+        ...this.params,
+        ...(message && { newMessage: message, stateDelta: undefined }),
+        abortSignal: this.controller.signal,
+      });
+    return new Relay(open, (step) => ambient.run(this.#ambient, step));
   }
 
   /** Comes after the application's plugins, and before ADK stores the message. Gives it if it was rewritten. */
   async #start(context: InvocationContext, replaced: Content | undefined): Promise<Content | undefined> {
     const { run } = await this.enter(this.runner.agent.name, replaced ?? context.userContent, context.session.id);
+    starting.delete(this.#ambient);
+    this.#ambient.span = run;
     if (!run.inputChanged) return undefined;
     const userContent = toContent("user", run.input);
     Object.assign(context, { userContent });
@@ -73,6 +105,7 @@ export class RunnerTurn extends TurnDriver {
     }
     // No agent's `runAsync` will open this span: the root is a workflow, or does not run.
     const scope = await startScope(place, context.agent ?? this.runner.agent, context);
+    this.#ambient.span = scope.span;
     Object.assign(context, { pluginManager: scopedPlugins(scope, context, reach) });
     return scope.span.answer && toContent("model", scope.span.answer.output);
   }

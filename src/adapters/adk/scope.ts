@@ -83,3 +83,15 @@ export type Positioned = PluginManager & { [position]?: Scope | Place };
 
 /** The spans of tool calls, any of which may run an agent. `AgentTool` starts a runner that has no plugins. */
 export const delegations = new WeakMap<Span, Place>();
+
+const hooksByRun = new WeakMap<RunSpan, readonly Hooks[]>();
+
+/** The sets of hooks that apply inside a span of an ADK run. */
+export function hooksAround(span: Span | undefined): readonly Hooks[] | undefined {
+  return span && hooksByRun.get(span.run);
+}
+
+export function noteHooks(run: RunSpan, hooks: readonly Hooks[], parent: Span | undefined): void {
+  const outer = run.root ? undefined : hooksAround(parent);
+  hooksByRun.set(run, outer ? [...new Set([...outer, ...hooks])] : hooks);
+}

@@ -6,7 +6,7 @@ import { enter } from "../../core/enter.js";
 import { combineHooks } from "../../core/hooks.js";
 import type { Ending } from "../../core/span-api.js";
 import { type Content, toContent, toInput } from "./content.js";
-import { endScope, Outcome, type Turn } from "./scope.js";
+import { endScope, noteHooks, Outcome, type Turn } from "./scope.js";
 
 type Events = AsyncGenerator<Event, void, undefined>;
 
@@ -62,6 +62,7 @@ export abstract class TurnDriver {
       signal: controller.signal,
     });
     run.signal.addEventListener("abort", () => controller.abort(run.signal.reason), { once: true });
+    noteHooks(run, hooks, this.#caller?.span);
     this.turn = { hooks, run };
     return this.turn;
   }
