@@ -42,8 +42,8 @@ request:
 
 reply:
   file: src/adapters/shared/pregel/model-call.ts
-  text: "return reply.changed ? writeReply(reply, message) : message;"
-  replacement: return message;
+  text: "reply.changed ? writeReply(reply, message) : message"
+  replacement: message
   test: test/langchain/contract.test.ts
   filter: chat, unstreamed rewrite the model's reply$
 

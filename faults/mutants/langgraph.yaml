@@ -46,3 +46,66 @@ stop-node:
   replacement: true ?
   test: test/langgraph/graphs.test.ts
   filter: where stopGate says
+
+own-callbacks:
+  file: src/adapters/shared/pregel/own-callbacks.ts
+  text: return withCallbacks(options, withHandler(callbacks, watch));
+  replacement: return given;
+  test: test/langchain/bypasses.test.ts
+  filter: "counted and denied: invoke"
+
+chain-callbacks:
+  file: src/adapters/shared/pregel/own-callbacks.ts
+  text: if (!ambient ||
+  replacement: if (true ||
+  test: test/langchain/bypasses.test.ts
+  filter: a function in a chain
+
+inner-model:
+  file: src/adapters/shared/pregel/own-callbacks.ts
+  text: (scope.trustsModelNode &&
+  replacement: (false &&
+  test: test/langchain/bypasses.test.ts
+  filter: calls another is counted once
+
+event-stream:
+  file: src/adapters/shared/pregel/own-callbacks.ts
+  text: "|| !currentScope()) return start();"
+  replacement: "|| true) return start();"
+  test: test/langchain/bypasses.test.ts
+  filter: own event stream
+
+runnable-tool:
+  file: src/adapters/shared/pregel/tool.ts
+  text: if (scope) await requireUndecided(scope, this.name);
+  replacement: ""
+  test: test/langchain/bypasses.test.ts
+  filter: used as a tool does not run through invoke
+
+hidden-resumed:
+  file: src/adapters/shared/pregel/tool-call.ts
+  text: "|| wasHidden(tool.name, callId)"
+  replacement: ""
+  test: test/langchain/bypasses.test.ts
+  filter: once a person approves
+
+hidden-streamed:
+  file: src/adapters/shared/pregel/model-call.ts
+  text: markHidden(chunk, this.hidden);
+  replacement: ""
+  test: test/langchain/bypasses.test.ts
+  filter: "before its node: stream"
+
+hidden-unwrapped:
+  file: src/adapters/shared/pregel/watch.ts
+  text: if (hidden || decides
+  replacement: if (decides
+  test: test/langchain/bypasses.test.ts
+  filter: to the unwrapped tool
+
+team-member:
+  file: src/adapters/shared/pregel/open.ts
+  text: "&& last.node === node && last.hooks === hooks"
+  replacement: ""
+  test: test/langchain/bypasses.test.ts
+  filter: share a name

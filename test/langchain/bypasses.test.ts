@@ -2,7 +2,7 @@ import { inspect } from "node:util";
 import { RunnableLambda } from "@langchain/core/runnables";
 import { tool } from "@langchain/core/tools";
 import { FakeListChatModel, FakeLLM } from "@langchain/core/utils/testing";
-import { MemorySaver, MessagesAnnotation, START, StateGraph } from "@langchain/langgraph";
+import { Command, MemorySaver, MessagesAnnotation, START, StateGraph } from "@langchain/langgraph";
 import { ToolNode } from "@langchain/langgraph/prebuilt";
 import { ChatOpenAI } from "@langchain/openai";
 import { createHooks, deny, rewrite } from "hookplane";
@@ -10,9 +10,12 @@ import { withHooks } from "hookplane/langchain";
 import { guardModel, guardTools, withHooks as withGraphHooks } from "hookplane/langgraph";
 import {
   AIMessage,
+  type BaseMessage,
   createAgent,
   createMiddleware,
   HumanMessage,
+  humanInTheLoopMiddleware,
+  initChatModel,
   llmToolSelectorMiddleware,
   toolRetryMiddleware,
 } from "langchain";
@@ -141,6 +144,15 @@ const ownCallbacks: Record<string, (model: ChatOpenAI, callbacks: object[]) => P
   stream: (model, callbacks) => all(model.stream("Hi.", { callbacks })),
   withConfig: (model, callbacks) => model.withConfig({ callbacks }).invoke("Hi."),
   "a chain": (model, callbacks) => model.pipe((reply) => reply.text).invoke("Hi.", { callbacks }),
+  "a function in a chain": (model, callbacks) =>
+    RunnableLambda.from(() => model.invoke("Hi.")).invoke({}, { callbacks }),
+  "a function that streams": (model, callbacks) =>
+    RunnableLambda.from(() => all(model.stream("Hi."))).invoke({}, { callbacks }),
+  "a tool": (model, callbacks) =>
+    tool(() => model.generate([[new HumanMessage("Hi.")]], ["STOP"]), { name: "ask", schema: z.object({}) }).invoke(
+      {},
+      { callbacks },
+    ),
   guardModel: (model, callbacks) => guardModel(model).invoke("Hi.", { callbacks }),
 };
 
@@ -231,5 +243,77 @@ test.each(["withConfig", "withHooks"])("a pause that is set after wrapping lasts
       ? [agent.withConfig({}), graph.withConfig({})]
       : [withHooks(agent, createHooks()), withGraphHooks(graph, createHooks())];
   for (const copy of copies) await copy.invoke(input, { configurable: { thread_id: "one" } });
+  expect(body).not.toHaveBeenCalled();
+});
+
+const thread = { configurable: { thread_id: "one" } };
+
+test.each([false, true])("a hidden tool does not run once a person approves it (held: %s)", async (held) => {
+  const { model, refund, body, hooks, server } = await setUp();
+  hooks.transform("llm_start", { name: "hide" }, () => rewrite({ tools: [] }));
+  if (held) hooks.transform("llm_end", { name: "say" }, () => rewrite({ text: "Well." }));
+  const middleware = [humanInTheLoopMiddleware({ interruptOn: { refund: true } })];
+  const agent = withHooks(createAgent({ model, tools: [refund], middleware, checkpointer: new MemorySaver() }), hooks);
+  await all(agent.stream(input, { ...thread, streamMode: "messages" }));
+  await agent.invoke(new Command({ resume: { decisions: [{ type: "approve" }] } }), thread);
+  expect([body.mock.calls, server.sent()]).toEqual([[], expect.stringContaining("not available")]);
+  expect(server.sent()).not.toContain("hookplane");
+});
+
+test.each(["invoke", "stream"])("a hidden tool does not run after a pause before its node: %s", async (way) => {
+  const { model, refund, body, hooks } = await setUp();
+  const stopHiding = hooks.transform("llm_start", { name: "hide" }, () => rewrite({ tools: [] }));
+  const bound = guardModel(model).bindTools([refund]);
+  const ask = async (messages: any) =>
+    way === "invoke" ? bound.invoke(messages) : (await all(bound.stream(messages))).reduce((a, b) => a.concat(b));
+  const builder = new StateGraph(MessagesAnnotation)
+    .addNode("agent", async ({ messages }) => ({ messages: [await ask(messages)] }))
+    .addNode("tools", new ToolNode([refund]))
+    .addEdge(START, "agent")
+    .addEdge("agent", "tools");
+  const graph = withGraphHooks(builder.compile({ checkpointer: new MemorySaver(), interruptBefore: ["tools"] }), hooks);
+  await graph.invoke(input, thread);
+  await graph.invoke(null, thread);
+  expect(body).not.toHaveBeenCalled();
+  stopHiding();
+  await graph.invoke(input, thread);
+  await graph.invoke(null, thread);
+  expect(body).toHaveBeenCalledOnce();
+});
+
+test.each(["ChatOpenAI", "initChatModel"])("the own event stream of %s is counted and denied", async (kind) => {
+  const { model, client, hooks, server, seen, records } = await setUp(() => "Hello.");
+  const chat = kind === "ChatOpenAI" ? model : await initChatModel("openai:gpt-4.1", client);
+  const node = async () => ({ messages: [await chat.streamEvents("Hi.")] });
+  const graph = withGraphHooks(graphOf(node), hooks);
+  expect((await graph.invoke(input)).messages.at(-1)?.text).toBe("Hello.");
+  expect(await seen("llm_end", "model", "text")).toEqual(["gpt-4.1 Hello."]);
+  expect(records.at(-1).costUsd).toBeGreaterThan(0);
+  hooks.guard("llm_start", { name: "no" }, () => deny("No calls."));
+  await expect(graph.invoke(input)).rejects.toMatchObject({ code: "denied" });
+  expect(server.requests).toHaveLength(1);
+  expect((await node()).messages[0]?.text).toBe("Hello.");
+});
+
+test("an agent's model that calls another is counted once", async () => {
+  const { model, hooks, seen } = await setUp(() => "Hello.");
+  class Router extends FakeListChatModel {
+    override bindTools = () => this as never;
+    override async _generate(messages: BaseMessage[]) {
+      return { generations: [{ text: "", message: await model.invoke(messages) }] };
+    }
+  }
+  await withHooks(createAgent({ model: new Router({ responses: [] }) }), hooks).invoke(input);
+  expect(await seen("llm_end", "text")).toEqual(["Hello."]);
+});
+
+test("a hidden tool does not run when a node passes the model's call to the unwrapped tool", async () => {
+  const { model, refund, body, hooks } = await setUp();
+  hooks.transform("llm_start", { name: "hide" }, () => rewrite({ tools: [] }));
+  async function node() {
+    const reply = await guardModel(model).bindTools([refund]).invoke("Hi.");
+    return { messages: [reply, await refund.invoke(reply.tool_calls![0]!)] };
+  }
+  await expect(withGraphHooks(graphOf(node), hooks).invoke(input)).rejects.toThrow("guardTools");
   expect(body).not.toHaveBeenCalled();
 });

@@ -4,6 +4,7 @@ import type { AIMessageChunk, BaseMessage } from "@langchain/core/messages";
 import type { AgentSpan, LlmSpan } from "../../../core/span-api.js";
 import { hiddenTools } from "../hidden-tools.js";
 import { ambientConfig, handlersOf, none, withCallbacks, withHandler, withoutHandler } from "./callbacks.js";
+import { markHidden } from "./hidden.js";
 import { asJudged } from "./own-callbacks.js";
 import { RelayModel, type Token } from "./relay-model.js";
 import { readReply, recordHostedTools, writeReply } from "./reply.js";
@@ -81,6 +82,7 @@ export class ModelCall {
     try {
       for await (const chunk of await model.stream(messages, options)) {
         if (hasOutput(chunk)) span.firstToken();
+        markHidden(chunk, this.hidden);
         whole = whole?.concat(chunk) ?? chunk;
         yield chunk;
       }
@@ -126,7 +128,9 @@ export class ModelCall {
       else this.scope.hiddenCalls.delete(callId);
     }
     this.#changed = reply.changed;
-    return reply.changed ? writeReply(reply, message) : message;
+    const judged = reply.changed ? writeReply(reply, message) : message;
+    markHidden(judged, this.hidden);
+    return judged;
   }
 }
 

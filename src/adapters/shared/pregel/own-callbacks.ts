@@ -1,9 +1,12 @@
 import { BaseCallbackHandler } from "@langchain/core/callbacks/base";
 import type { Callbacks } from "@langchain/core/callbacks/manager";
+import type { BaseLanguageModelInput } from "@langchain/core/language_models/base";
 import { BaseChatModel } from "@langchain/core/language_models/chat_models";
 import { BaseLLM } from "@langchain/core/language_models/llms";
+import { ChatModelStream } from "@langchain/core/language_models/stream";
 import type { RunnableConfig } from "@langchain/core/runnables";
-import { handlersOf, withCallbacks, withHandler } from "./callbacks.js";
+import { ambientConfig, handlersOf, none, withCallbacks, withHandler } from "./callbacks.js";
+import { RelayModel } from "./relay-model.js";
 import { currentScope } from "./scope.js";
 import { watch } from "./watch.js";
 
@@ -20,12 +23,20 @@ export function asJudged(callbacks: Callbacks | undefined): Callbacks | undefine
   return callbacks && withHandler(callbacks, judged);
 }
 
-type Start = (this: unknown, input: unknown, options?: RunnableConfig, ...rest: unknown[]) => unknown;
+type Options = RunnableConfig | string[] | undefined;
+type Start = (this: unknown, input: unknown, options?: Options, ...rest: [Callbacks?]) => unknown;
+type EventOptions = BaseChatModel["ParsedCallOptions"] & { version?: string };
+type StreamEvents = (
+  this: BaseChatModel,
+  input: BaseLanguageModelInput,
+  options?: EventOptions,
+  ...rest: unknown[]
+) => ChatModelStream;
 
 let watching = false;
 
 /**
- * The callbacks that a caller gives a model replace the ambient ones, and the watch with them. So
+ * The callbacks that a caller gives a model or a chain replace the ambient ones, and the watch with them. So
  * inside a guarded graph it is put back. Elsewhere this calls straight through.
  */
 export function watchModelCalls(): void {
@@ -36,14 +47,55 @@ export function watchModelCalls(): void {
     for (const name of ["generate", "_streamIterator"] as const) {
       const inherited = methods[name];
       methods[name] = function (input, options, ...rest) {
-        return inherited.call(this, input, watched(options), ...rest);
+        return inherited.call(this, input, watched(options, ...rest), ...rest);
       };
     }
   }
+  const chat = BaseChatModel.prototype as unknown as { streamEvents: StreamEvents };
+  const { streamEvents } = chat;
+  chat.streamEvents = function (input, options, ...rest) {
+    const start = () => streamEvents.call(this, input, options, ...rest);
+    if (options?.version === "v1" || options?.version === "v2" || !currentScope()) return start();
+    return new ChatModelStream(watchedEvents(this, input, options, start));
+  };
 }
 
-function watched(options: RunnableConfig | undefined): RunnableConfig | undefined {
-  const own = options?.callbacks;
-  if (!own || !currentScope() || handlersOf(own).some((it) => it === watch || it === judged)) return options;
-  return withCallbacks(options, withHandler(own, watch));
+/** A model's own event stream tells no callback of itself, so the watch is told by hand. */
+async function* watchedEvents(
+  model: BaseChatModel,
+  input: BaseLanguageModelInput,
+  options: EventOptions = {},
+  start: () => ChatModelStream,
+) {
+  const runId = crypto.randomUUID();
+  const messages = [RelayModel.messagesOf(input)];
+  const extra = { invocation_params: model.invocationParams(options) };
+  const metadata = { ...ambientConfig()?.metadata, ...model.getLsParams(options) };
+  await watch.handleChatModelStart?.(model.toJSON(), messages, runId, undefined, extra, undefined, metadata);
+  try {
+    const stream = start();
+    yield* stream;
+    const generation = { message: await stream, text: "" };
+    await watch.handleLLMEnd?.({ generations: [[generation]] }, runId);
+  } catch (error) {
+    await watch.handleLLMError?.(error, runId);
+    throw error;
+  }
+}
+
+/** `generate` also takes a list of stop words as its options, and callbacks to fall back on. */
+function watched(given: Options, fallback?: Callbacks): Options {
+  const scope = currentScope();
+  if (!scope) return given;
+  const options: RunnableConfig | undefined = Array.isArray(given) ? ({ stop: given } as RunnableConfig) : given;
+  let callbacks = options?.callbacks;
+  if (callbacks === none) return given;
+  if (!callbacks) {
+    const ambient = ambientConfig();
+    // Without one it is a callback handler's call. In a trusted node it is part of a guarded model's.
+    if (!ambient || (scope.trustsModelNode && ambient.metadata?.langgraph_node === "model_request")) return given;
+    callbacks = ambient.callbacks ?? fallback;
+  }
+  if (handlersOf(callbacks).some((it) => it === watch || it === judged)) return given;
+  return withCallbacks(options, withHandler(callbacks, watch));
 }

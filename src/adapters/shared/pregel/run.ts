@@ -3,6 +3,7 @@ import { HookplaneError } from "../../../core/errors.js";
 import type { Ending } from "../../../core/span-api.js";
 import { handlersOf, withHandler } from "./callbacks.js";
 import { Chunks } from "./chunks.js";
+import { trusted } from "./nodes.js";
 import { type Opening, openScope } from "./open.js";
 import { endingOf, type Scope } from "./scope.js";
 import { answerTo, appended, hasMessages, inputOf, isResume, outputOf, withInput } from "./state.js";
@@ -29,6 +30,8 @@ export class GraphRun {
     const { signal = this.graph.config?.signal } = this.options;
     const scope = await this.#open(given, signal);
     const { run } = scope;
+    const modelNode = this.graph.nodes.model_request?.bound;
+    scope.trustsModelNode = modelNode !== undefined && trusted.has(modelNode);
     // After an abort, LangGraph may never ask this generator for another chunk.
     const abort = () => queueMicrotask(() => this.#end(scope, { status: "aborted" }));
     signal?.addEventListener("abort", abort, { once: true });

@@ -11,6 +11,8 @@ const scopes = new WeakMap<Span, Scope>();
 export class Scope {
   /** The node that last called a model. */
   modelNode?: string;
+  /** Its model node runs a guarded model and none of the user's code. */
+  trustsModelNode = false;
   /** The tools that a hook took out of the last request. They must not run if the model names them anyway. */
   hidden?: ReadonlySet<string>;
   /** The same by call id, since another model call may come between a reply and its tools. */

@@ -5,6 +5,7 @@ import type { AgentSpan } from "../../../core/span-api.js";
 import { asText } from "../as-text.js";
 import { holdsResult } from "../holds-result.js";
 import { answerIn, isCommand, resultOf, targetsOf, withAnswer } from "./command.js";
+import { wasHidden } from "./hidden.js";
 import { toContent } from "./messages.js";
 import { apart, endingOf, requireScope, type Scope } from "./scope.js";
 
@@ -21,7 +22,7 @@ export async function callTool(request: ToolRequest): Promise<unknown> {
   const { tool, callId, args, execute } = request;
   const scope = requireScope(`The guarded tool ${tool.name}`);
   const agent = await scope.caller();
-  if (scope.hidden?.has(tool.name) || scope.hiddenCalls.has(callId)) {
+  if (scope.hidden?.has(tool.name) || scope.hiddenCalls.has(callId) || wasHidden(tool.name, callId)) {
     return substitute(request, { status: "denied", result: `The tool ${tool.name} is not available.` });
   }
   const to = destinationOf(request, scope);

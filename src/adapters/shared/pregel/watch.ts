@@ -7,6 +7,7 @@ import { describeHooks } from "../../../core/hooks.js";
 import type { LlmSpan, ToolSpan } from "../../../core/span-api.js";
 import { parseArguments } from "../as-text.js";
 import { resultOf } from "./command.js";
+import { wasHidden } from "./hidden.js";
 import { readReply } from "./reply.js";
 import { type BoundTool, describeRequest } from "./request.js";
 import { apart, currentScope, endingOf, type Scope } from "./scope.js";
@@ -82,7 +83,8 @@ class Watch extends BaseCallbackHandler {
     const agent = await scope.caller();
     const name = toolNames.get(description) ?? runName;
     const tool = name ?? String(description.id.at(-1));
-    if (decides(scope, agent.name, name)) throw unguarded(scope, tool);
+    const hidden = scope.hiddenCalls.has(callId) || wasHidden(tool, callId);
+    if (hidden || decides(scope, agent.name, name)) throw unguarded(scope, tool);
     const span = await apart(() => agent.startTool({ tool, callId, args: parseArguments(input) }));
     if (span.outcome || span.argsChanged) throw unguarded(scope, tool);
     this.#keep(scope, runId, span);
