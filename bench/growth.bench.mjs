@@ -22,11 +22,10 @@ const calls = (hooks, sessionId, count) =>
     for (let n = 0; n < count; n++) assert.equal((await run.tool({ tool: "step", args: { n } }, () => n)).status, "ok");
   });
 
-for (const [where, hooks] of [
-  ["in memory", createHooks()],
-  ["with the store", await openHooks({ policy: false, store: join(folder, "long.db") })],
+for (const [where, rounds, hooks] of [
+  ["in memory", 300, createHooks()],
+  ["with the store", 30, await openHooks({ policy: false, store: join(folder, "long.db") })],
 ]) {
-  const rounds = 30;
   const young = Array.from({ length: quick ? 3 : 2 * rounds }, (_, at) => `young-${at}`);
   withLimit(hooks);
   await calls(hooks, "old", quick ? 200 : 10_000);
