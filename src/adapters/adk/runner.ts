@@ -54,7 +54,7 @@ export class RunnerTurn extends TurnDriver {
     hooks: readonly Hooks[],
     private readonly runner: Runner,
     private readonly params: Params,
-    private readonly runAsync = runner.runAsync,
+    private readonly runAsync: Runner["runAsync"] = runner.runAsync,
   ) {
     const own = (runner.agent as Wrapped)[ownHooks];
     super(own ? [...hooks, own] : hooks, params.abortSignal);
