@@ -119,6 +119,13 @@ judged-arguments:
   test: test/core/dispatch.test.ts
   filter: read-only
 
+changed-instance:
+  file: src/core/spans/tool-span.ts
+  text: this.#tampered = watchInstances(this.args);
+  replacement: ;
+  test: test/core/dispatch.test.ts
+  filter: while a person decided
+
 shadow-guard:
   file: src/core/dispatch/verdict.ts
   text: round.votes.filter((vote) => !vote.hook.shadow)

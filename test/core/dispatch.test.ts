@@ -160,6 +160,39 @@ describe("events are read-only", () => {
     expect((await callTool(hooks, "t", args)).ran).toEqual([{ amount: 1 }]);
   });
 
+  class Open {
+    amount = 1;
+  }
+  class Closed {
+    #amount = 1;
+    set amount(value: number) {
+      this.#amount = value;
+    }
+    toJSON() {
+      return this.#amount;
+    }
+  }
+
+  it.each([
+    ["fields", Open, (money: unknown) => ({ money })],
+    ["private fields", Closed, (money: unknown) => ({ list: [money] })],
+    ["fields, inside a map", Open, (money: unknown) => new Map([["money", money]])],
+  ])("denies a call if an instance's %s changed while a person decided", async (_, Money, argsWith) => {
+    const money = new Money();
+    let amount = 1;
+    const hooks = createHooks({
+      onAsk({ id }) {
+        money.amount = amount;
+        return hooks.approvals.approve(id);
+      },
+    });
+    hooks.guard("tool_start", { name: "person" }, () => ask("Pay?"));
+    expect((await callTool(hooks, "pay", argsWith(money))).ran).toHaveLength(1);
+    amount = 999;
+    const call = await callTool(hooks, "pay", argsWith(money));
+    expect(call).toMatchObject({ status: "denied", ran: [], reason: expect.stringContaining("was changed") });
+  });
+
   it("gives the tool its own instances after a rewrite", async () => {
     const hooks = createHooks();
     hooks.transform("tool_start", { name: "t" }, (e) => rewrite({ args: { ...e.args, dryRun: true } }));

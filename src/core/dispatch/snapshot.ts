@@ -1,5 +1,6 @@
 import { HookplaneError } from "../errors.js";
 import { maxDepth } from "../limits.js";
+import { toJson } from "../recording/json.js";
 
 type Seen = Map<object, unknown>;
 
@@ -14,6 +15,26 @@ export function snapshot<T>(value: T): T {
 /** A deep copy that its receiver may change. */
 export function thaw<T>(value: T): T {
   return isObject(value) ? (copy(value, false, 0) as T) : value;
+}
+
+/** `thaw` hands on a class's instances as they are. If `thawed` has any, gives a function that tells whether one has changed. */
+export function watchInstances(thawed: unknown): (() => boolean) | undefined {
+  if (!holdsInstance(thawed, new Set())) return undefined;
+  const before = JSON.stringify(toJson(thawed));
+  return () => JSON.stringify(toJson(thawed)) !== before;
+}
+
+function holdsInstance(value: unknown, seen: Set<object>): boolean {
+  if (!isObject(value) || seen.has(value) || ArrayBuffer.isView(value)) return false;
+  seen.add(value);
+  const collection = value instanceof Map || value instanceof Set;
+  if (!collection && !isPlain(value)) return true;
+  return (collection ? [...value] : Object.values(value)).some((inner) => holdsInstance(inner, seen));
+}
+
+function isPlain(value: object): boolean {
+  const prototype: unknown = Object.getPrototypeOf(value);
+  return prototype === Object.prototype || prototype === null || Array.isArray(value);
 }
 
 function isObject(value: unknown): value is object {
@@ -32,8 +53,7 @@ function copy(source: object, frozen: boolean, depth: number, known?: Seen): unk
   const earlier = known?.get(source);
   if (earlier) return earlier;
   if (depth >= maxDepth) throw new HookplaneError("limit", `The payload is nested over ${maxDepth} levels deep.`);
-  const prototype: unknown = Object.getPrototypeOf(source);
-  const plain = prototype === Object.prototype || prototype === null || Array.isArray(source);
+  const plain = isPlain(source);
   if (!plain) {
     const builtIn = copyBuiltIn(source, frozen, depth, known);
     if (builtIn) return builtIn;
@@ -50,7 +70,7 @@ function copy(source: object, frozen: boolean, depth: number, known?: Seen): unk
     seen ??= new Map().set(source, target);
     target[key] = copy(value, frozen, depth + 1, seen);
   }
-  if (!plain) instances.set(Object.setPrototypeOf(target, prototype as object), source);
+  if (!plain) instances.set(Object.setPrototypeOf(target, Object.getPrototypeOf(source)), source);
   return frozen ? Object.freeze(target) : target;
 }
 
