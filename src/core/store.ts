@@ -117,7 +117,8 @@ export interface Store extends ApprovalTable {
   readonly detached?: boolean;
   /**
    * Applies the commits in order, in one durable transaction. Each sees those before it, and
-   * one that conflicts does not stop the rest.
+   * one that conflicts does not stop the rest. Rejects with code `invalid_input` if the database
+   * refuses what they hold, so that trying them again is no use.
    */
   write(commits: readonly Commit[]): Promise<CommitResult[]>;
   read(scope: string, after?: number): Promise<ScopeRows>;

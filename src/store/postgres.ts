@@ -144,8 +144,21 @@ class PostgresDatabase implements Database {
     return this.#session(begin, access === "scan" ? 0 : stallMs, work);
   }
 
+  /** The classes "data exception", "integrity constraint violation" and "program limit exceeded". */
+  refusedValues(cause: unknown): boolean {
+    return /^(22|23|54)/.test(describeError(cause).code ?? "");
+  }
+
   exists(): Promise<boolean> {
-    return this.run("statement", hasTables);
+    return this.run("statement", async (sql) => {
+      // SQL_ASCII stores bytes as they come. Any other encoding would refuse the first emoji, long after the start.
+      const [{ encoding } = {}] = await sql.all("SELECT current_setting('server_encoding') AS encoding");
+      if (encoding === "UTF8" || encoding === "SQL_ASCII") return hasTables(sql);
+      throw new HookplaneError(
+        "store",
+        `The store ${this.name} has the encoding ${encoding}, which cannot hold all text. Create it with ENCODING 'UTF8'.`,
+      );
+    });
   }
 
   create(work: (sql: Sql) => Promise<void>): Promise<void> {

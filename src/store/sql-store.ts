@@ -76,7 +76,10 @@ export class SqlStore implements RecordStore {
     const prepared = commits.map(prepare);
     return this.#transact(async (transaction) =>
       applyCommits(transaction, prepared, await this.#presence?.claim(transaction.sql)),
-    );
+    ).catch((error: HookplaneError) => {
+      const { message, cause } = error;
+      throw this.#database.refusedValues(cause) ? new HookplaneError("invalid_input", message, { cause }) : error;
+    });
   }
 
   read(scope: string, after = 0) {

@@ -42,6 +42,8 @@ export interface Database {
   readonly name: string;
   /** `work` may be run again, and must await nothing but `sql`. */
   run<T>(access: Access, work: (sql: Sql) => Promise<T>): Promise<T>;
+  /** Whether the driver's error is about the values in a statement, and not the database's own state. */
+  refusedValues(cause: unknown): boolean;
   exists(): Promise<boolean>;
   /** Runs `work` as a write, unless another process has made the store by then. */
   create(work: (sql: Sql) => Promise<void>): Promise<void>;

@@ -110,7 +110,7 @@ class Connection implements Sql {
   }
 }
 
-const [busy, lockRace] = [5, 15];
+const [busy, lockRace, tooBig, constraint] = [5, 15, 18, 19];
 /** When a query fails, the fallback driver gives SQLite's text for the result code, but not the code. */
 const codesByText: Record<string, number> = {
   "database is locked": busy,
@@ -216,6 +216,10 @@ class SqliteDatabase implements Database {
     } finally {
       this.#scanners.push(connection);
     }
+  }
+
+  refusedValues(cause: unknown): boolean {
+    return [tooBig, constraint].includes(resultCode(cause));
   }
 
   exists(): Promise<boolean> {

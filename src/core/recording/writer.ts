@@ -3,7 +3,7 @@ import { describeError, HookplaneError } from "../errors.js";
 import type { AnyRecord } from "../record.js";
 import type { Batch } from "../state/postings.js";
 import type { Sheet } from "../state/sheet.js";
-import type { Commit, Store } from "../store.js";
+import type { Commit, CommitResult, Store } from "../store.js";
 import { maskText } from "./mask.js";
 import { Spill, weigh } from "./spill.js";
 
@@ -139,20 +139,50 @@ export class Writer {
   }
 
   async #writeQueued(): Promise<void> {
-    for (let left = this.#queue.length; left > 0 && this.#queue.length > 0; left -= groupSize) {
-      const group = this.#queue.splice(0, groupSize);
-      const started = performance.now();
-      const results = await this.store.write(group.map((entry) => entry.commit)).catch((error: unknown) => {
+    let size = groupSize;
+    for (let left = this.#queue.length; left > 0 && this.#queue.length > 0; ) {
+      const group = this.#queue.splice(0, size);
+      try {
+        await this.#write(group);
+        left -= group.length;
+        size = Math.min(groupSize, size * 2);
+      } catch (error) {
         this.#queue = [...group, ...this.#queue];
-        throw error;
-      });
-      const now = performance.now();
-      this.#restUntil = now + Math.min(maxRestMs, restFactor * (now - started));
-      for (const [at, { waiter }] of group.entries()) {
-        if (results[at] === "applied") waiter?.batch.apply();
-        waiter?.resolve(results[at] !== "conflict");
+        if (!isRefusal(error)) throw error;
+        size = Math.ceil(group.length / 2);
       }
     }
+  }
+
+  async #write(group: readonly Entry[]): Promise<void> {
+    const started = performance.now();
+    const results = await this.store.write(group.map((entry) => entry.commit)).catch((error: unknown) => {
+      if (group.length > 1 || !isRefusal(error)) throw error;
+      return this.#setAside(group[0] as Entry, error);
+    });
+    const now = performance.now();
+    this.#restUntil = now + Math.min(maxRestMs, restFactor * (now - started));
+    for (const [at, { waiter }] of group.entries()) {
+      if (results[at] === "applied") waiter?.batch.apply();
+      waiter?.resolve(results[at] !== "conflict");
+    }
+  }
+
+  /** A commit that the database will never take must not hold up all those behind it. */
+  async #setAside({ commit, waiter }: Entry, refusal: HookplaneError): Promise<CommitResult[]> {
+    const reason = maskText(refusal.message);
+    if (waiter) {
+      waiter.reject(new HookplaneError("store", reason));
+      return [];
+    }
+    const spill = new Spill();
+    spill.add(commit);
+    // If the marker is refused too, the fault is the store's, and the records are held as in any outage.
+    await this.store.write(spill.commits()).catch((cause: unknown) => {
+      throw new HookplaneError("store", reason, { cause });
+    });
+    this.warn(`A record of session "${commit.sessionId}" was refused, and a gap marker stands for it. ${reason}`);
+    return [];
   }
 
   #fail(cause: unknown): void {
@@ -178,4 +208,8 @@ export class Writer {
     this.#outage = { since: performance.now(), bytes: 0, ...this.#outage, error };
     return error;
   }
+}
+
+function isRefusal(error: unknown): error is HookplaneError {
+  return error instanceof HookplaneError && error.code === "invalid_input";
 }
