@@ -67,8 +67,9 @@ export async function startRun({ engine, view, prices, policy }: Setup, options:
   if (engine.closed) throw closedError();
   const run = new RootRun(state, view, options);
   if (writer && !writer.store.detached) engine.recordedRuns.add(run);
-  const inherit = (to: Postings) => earlier && !countsAs && ledger.inherit(to, earlier, resumedFrom as string);
-  return run.start({ ...options, resumedFrom }, inherit);
+  const inherit =
+    earlier && !countsAs ? (to: Postings) => ledger.inherit(to, earlier, resumedFrom as string) : undefined;
+  return run.start(resumedFrom === undefined ? options : { ...options, resumedFrom }, inherit);
 }
 
 function closedError(): HookplaneError {

@@ -115,8 +115,8 @@ function givePast({ ledger }: RunState, event: HookEvent, { state = {}, calls = 
 }
 
 function giveTotals(sheet: Sheet, totals: NonNullable<TestPast["totals"]>): void {
-  sheet.cell("usd").value = totals.costUsd ?? 0;
-  sheet.cell("tokens").value = totals.tokens ?? 0;
-  sheet.cell("modelCalls").value = totals.modelCalls ?? 0;
+  sheet.models.usd.value = totals.costUsd ?? 0;
+  sheet.models.tokens.value = totals.tokens ?? 0;
+  sheet.models.calls.value = totals.modelCalls ?? 0;
   sheet.cell(`unpriced/${keyPart("test-model")}`).value = totals.unpricedCalls ?? 0;
 }

@@ -78,18 +78,14 @@ interface Listing {
   flat?: Price;
 }
 
-const listings = new Map<string, Listing | undefined>();
+/** By model. Most have one provider, and a key that joined the two would have to be hashed for every call. */
+const listings = new Map<string, { provider: string | undefined; quarter: number; listing: Listing | undefined }[]>();
 /** Prices change by date and by time of day, but only on a quarter hour. */
 const quarterHour = 900_000;
 
 function listCost(loaded: Catalogue, call: PricedCall, model: string, usage: Usage): number | undefined {
   const time = call.time || Date.now();
-  const key = `${Math.floor(time / quarterHour)} ${call.provider} ${model}`;
-  if (!listings.has(key)) {
-    if (listings.size >= 1000) listings.clear();
-    listings.set(key, findListing(loaded, call.provider, model, new Date(time)));
-  }
-  const listing = listings.get(key);
+  const listing = listingAt(loaded, call.provider, model, time);
   if (!listing) return undefined;
   if (listing.flat && isPlainText(usage)) return flatCost(listing.flat, usage);
   const options = { providerId: listing.providerId, timestamp: new Date(time) };
@@ -99,6 +95,16 @@ function listCost(loaded: Catalogue, call: PricedCall, model: string, usage: Usa
     // The counts contradict each other, so any figure would be a guess.
     return undefined;
   }
+}
+
+function listingAt(loaded: Catalogue, provider: string | undefined, model: string, time: number) {
+  const quarter = Math.floor(time / quarterHour);
+  const known = listings.get(model) ?? [];
+  for (const one of known) if (one.quarter === quarter && one.provider === provider) return one.listing;
+  const listing = findListing(loaded, provider, model, new Date(time));
+  if (listings.size >= 1000) listings.clear();
+  listings.set(model, [{ provider, quarter, listing }, ...known.slice(0, 15)]);
+  return listing;
 }
 
 /** Frameworks name the client, not the seller: "openai.chat" may be serving "anthropic/claude-…". */

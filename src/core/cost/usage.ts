@@ -2,13 +2,14 @@ import type { Usage } from "../events.js";
 
 type Raw = Record<string, unknown>;
 
-function number(raw: unknown, ...path: string[]): number | undefined {
-  const value = path.reduce((at, key) => (at as Raw | null | undefined)?.[key], raw);
+function number(raw: unknown, key: string, inner?: string): number | undefined {
+  const outer = (raw as Raw | undefined)?.[key];
+  const value = inner === undefined ? outer : (outer as Raw | null | undefined)?.[inner];
   return typeof value === "number" ? value : undefined;
 }
 
-function sum(...parts: (number | undefined)[]): number | undefined {
-  return parts.reduce((total, part) => (part === undefined ? total : (total ?? 0) + part), undefined);
+function sum(a: number | undefined, b: number | undefined): number | undefined {
+  return b === undefined ? a : (a ?? 0) + b;
 }
 
 /** A provider's own usage object, from OpenAI and its like, Anthropic, Gemini or Bedrock, as a `Usage`. */
@@ -36,7 +37,7 @@ function fromOpenAi(raw: object, input: string, output: string): Usage {
 
 /** Anthropic and Bedrock leave cached tokens out of the input. */
 function withCache(input?: number, cacheReadTokens?: number, cacheWriteTokens?: number): Usage {
-  return { inputTokens: sum(input, cacheReadTokens, cacheWriteTokens), cacheReadTokens, cacheWriteTokens };
+  return { inputTokens: sum(sum(input, cacheReadTokens), cacheWriteTokens), cacheReadTokens, cacheWriteTokens };
 }
 
 function fromAnthropic(raw: object): Usage {
@@ -84,7 +85,6 @@ function fromGemini(raw: Raw): Usage {
   };
 }
 
-const usualFields = ["inputTokens", "outputTokens", "cacheReadTokens", "cacheWriteTokens", "reasoningTokens"] as const;
 const rareFields = [
   "cacheWrite1hTokens",
   "inputAudioTokens",
@@ -97,9 +97,17 @@ const rareFields = [
 /** Keeps the counts that are real. No call takes no tokens, so all zeros is a framework's "unknown". */
 export function cleanUsage(raw: Usage | undefined): Usage | undefined {
   if (!raw) return undefined;
+  // Spelt out, since a lookup by a changing name is several times slower, and every model call comes here.
   const usage: Usage = {};
-  for (const field of usualFields) if (isCount(raw[field])) usage[field] = raw[field];
-  for (const field of rareFields) if (raw[field] && isCount(raw[field])) usage[field] = raw[field];
+  if (isCount(raw.inputTokens)) usage.inputTokens = raw.inputTokens;
+  if (isCount(raw.outputTokens)) usage.outputTokens = raw.outputTokens;
+  if (isCount(raw.cacheReadTokens)) usage.cacheReadTokens = raw.cacheReadTokens;
+  if (isCount(raw.cacheWriteTokens)) usage.cacheWriteTokens = raw.cacheWriteTokens;
+  if (isCount(raw.reasoningTokens)) usage.reasoningTokens = raw.reasoningTokens;
+  const media = raw.inputAudioTokens || raw.cacheReadAudioTokens || raw.outputAudioTokens || raw.outputImageTokens;
+  if (media || raw.cacheWrite1hTokens || raw.webSearches) {
+    for (const field of rareFields) if (raw[field] && isCount(raw[field])) usage[field] = raw[field];
+  }
   return usage.inputTokens || usage.outputTokens ? Object.freeze(usage) : undefined;
 }
 

@@ -1,6 +1,7 @@
 import { andThen, ignore } from "../async.js";
 import { thaw } from "../dispatch/snapshot.js";
 import { defer } from "../dispatch/step.js";
+import { passed, type Verdict } from "../dispatch/verdict.js";
 import { HookplaneError } from "../errors.js";
 import type { MaybePromise, Status } from "../events.js";
 import type { AgentSpan, Ending, LlmSpan, LlmStart, StartOptions, ToolSpan, ToolStart } from "../span-api.js";
@@ -43,21 +44,25 @@ export class RunningAgent extends BaseSpan implements AgentSpan {
 
   start(input: unknown, options: StartOptions | undefined): MaybePromise<this> {
     if (options?.reopen) return this;
-    const draft = this.draft("agent_start", options, { input: defer(input) });
-    return this.judge(this.step(this.run.view.plan("agent_start", this.agent), draft, options), (verdict) => {
-      const fatal = this.fatal(verdict, `the agent "${this.agent}"`, false);
-      if (fatal) {
-        return andThen(this.end({ status: refusedStatus(verdict) }), () => {
-          throw fatal.reason;
-        });
-      }
-      const { injected = [], answer } = verdict.round ?? {};
-      this.injected = injected;
-      this.answer = answer && { output: thaw(answer.output) };
-      this.asked = verdict.asked;
-      this.startClock(options);
-      return this;
-    });
+    const plan = this.run.view.plan("agent_start", this.agent);
+    if (this.skips(plan)) return this.#started(passed, options);
+    const step = this.step(plan, this.draft("agent_start", options, { input: defer(input) }), options);
+    return this.judge(step, (verdict) => this.#started(verdict, options));
+  }
+
+  #started(verdict: Verdict, options: StartOptions | undefined): MaybePromise<this> {
+    const fatal = this.fatal(verdict, `the agent "${this.agent}"`, false);
+    if (fatal) {
+      return andThen(this.end({ status: refusedStatus(verdict) }), () => {
+        throw fatal.reason;
+      });
+    }
+    const { injected = [], answer } = verdict.round ?? {};
+    this.injected = injected;
+    this.answer = answer && { output: thaw(answer.output) };
+    this.asked = verdict.asked;
+    this.startClock(options);
+    return this;
   }
 
   startAgent(...args: Parameters<AgentSpan["startAgent"]>): MaybePromise<AgentSpan> {
@@ -101,9 +106,11 @@ export class RunningAgent extends BaseSpan implements AgentSpan {
     this.ended = true;
     const status = this.#status(ending);
     const done = andThen(this.endChildren({ ...ending, status }), () => {
+      const plan = this.run.view.plan("agent_end", this.agent);
+      if (this.skips(plan)) return this.leave();
       const error = this.run.failure ?? ending.error;
       const fields = { output: defer(ending.output), ...this.endFields(status, { error, time: ending.time }) };
-      const step = this.step(this.run.view.plan("agent_end", this.agent), this.draft("agent_end", ending, fields));
+      const step = this.step(plan, this.draft("agent_end", ending, fields));
       return this.judge(step, () => this.leave());
     });
     this.#ending = { done };

@@ -31,9 +31,11 @@ export class PointSpan extends BaseSpan {
 
   stop(output: unknown, final: boolean): MaybePromise<{ message: string } | undefined> {
     const { state, view } = this.run;
+    const plan = view.plan("stop", this.agent);
+    if (!state.unmet && this.skips(plan)) return void this.leave();
     const continuations = state.ledger.run.cell("continuations");
     const draft = this.draft("stop", this.options, { output: defer(output), continuations: continuations.number });
-    const step = this.step(view.plan("stop", this.agent), draft, this.options);
+    const step = this.step(plan, draft, this.options);
     step.final = final;
     step.book = bookContinuation;
     return this.judge(step, (verdict) => {

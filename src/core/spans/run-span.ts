@@ -128,11 +128,13 @@ export class RootRun extends BaseRun {
   /** `book` posts what the run takes over from the one that it resumes. */
   async start(options: EnterOptions, book?: (to: Postings) => void): Promise<this> {
     const { state, view } = this;
+    const plan = view.plan("run_start", this.agent);
+    this.startClock(options);
+    if (!book && !this.stopped && this.skips(plan)) return this;
     const fields = { input: defer(options.input), resumedFrom: options.resumedFrom };
-    const step = this.step(view.plan("run_start", this.agent), this.draft("run_start", options, fields), options);
+    const step = this.step(plan, this.draft("run_start", options, fields), options);
     step.book = book;
     if (state.records(step.plan)) step.extras = { hooks: view.hooks.map((hook) => hook.name), policy: state.policy };
-    this.startClock(options);
     const verdict = await this.judge(step, (decided) => decided);
     const fatal = this.fatal(verdict, "the run", false);
     if (fatal) {

@@ -23,15 +23,15 @@ export class SheetTotals implements Totals {
   ) {}
 
   get costUsd(): number {
-    return this.#afterReplies().cell("usd").number;
+    return this.#afterReplies().models.usd.number;
   }
 
   get tokens(): number {
-    return this.#afterReplies().cell("tokens").number;
+    return this.#afterReplies().models.tokens.number;
   }
 
   get modelCalls(): number {
-    const cell = this.sheet.cell("modelCalls");
+    const cell = this.sheet.models.calls;
     this.depend(cell);
     return cell.number;
   }
@@ -68,7 +68,7 @@ export class SheetTotals implements Totals {
   }
 
   #afterReplies(): Sheet {
-    this.dependOnCost(this.sheet.cell("replies"));
+    this.dependOnCost(this.sheet.models.replies);
     return this.sheet;
   }
 

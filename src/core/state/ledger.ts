@@ -113,16 +113,16 @@ export class Ledger {
   }
 
   startModelCall(to: Postings, time: number | undefined): void {
-    for (const sheet of this.#sheetsAt(time)) to.add(sheet.cell("modelCalls"), 1);
+    for (const sheet of this.#sheetsAt(time)) to.add(sheet.models.calls, 1);
   }
 
   endModelCall(to: Postings, call: { model: string; usage?: Usage; costUsd?: number; time?: number }): void {
     const { usage, costUsd } = call;
     for (const sheet of this.#sheetsAt(call.time)) {
-      to.add(sheet.cell("replies"), 1);
-      if (usage) to.add(sheet.cell("tokens"), (usage.inputTokens ?? 0) + (usage.outputTokens ?? 0));
+      to.add(sheet.models.replies, 1);
+      if (usage) to.add(sheet.models.tokens, (usage.inputTokens ?? 0) + (usage.outputTokens ?? 0));
       else to.add(sheet.cell("unmetered"), 1);
-      if (costUsd !== undefined) to.add(sheet.cell("usd"), costUsd);
+      if (costUsd !== undefined) to.add(sheet.models.usd, costUsd);
       else to.add(sheet.cell(`unpriced/${keyPart(call.model)}`), 1);
     }
     for (const field in usage) to.add(this.run.cell(ownKey(field)), usage[field as keyof Usage] ?? 0);

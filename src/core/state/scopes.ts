@@ -1,8 +1,12 @@
 import type { Window } from "../api.js";
 import { sha256 } from "../ids.js";
 
+/** Nearly every id and name: it needs no escape and no shortening. */
+const plain = /^[\w ./:@-]{0,256}$/;
+
 /** Anyone's text as part of a scope or key: distinct for distinct texts, storable, and short enough to index. */
 export function keyPart(text: string): string {
+  if (plain.test(text)) return text;
   const escaped = JSON.stringify(text).slice(1, -1);
   return escaped.length > 256 ? `\\#${sha256(escaped)}` : escaped;
 }

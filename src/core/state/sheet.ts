@@ -15,7 +15,7 @@ export class Cell {
   ) {}
 
   get number(): number {
-    return Number(this.value);
+    return typeof this.value === "number" ? this.value : Number(this.value);
   }
 
   get text(): string | null {
@@ -43,6 +43,13 @@ export interface ToolRows {
   calls: CallRow[];
 }
 
+export interface ModelRows {
+  calls: Cell;
+  replies: Cell;
+  tokens: Cell;
+  usd: Cell;
+}
+
 /** The rows of one scope: all there is without a store, and with one a cache that commits check. */
 export class Sheet {
   /** The store's version of the scope when it was last read. */
@@ -55,6 +62,7 @@ export class Sheet {
   /** Changes whenever a tool is called for the first time. */
   readonly firstCalls = this.cell("firstCalls");
   #lock: Lock | undefined;
+  #models: ModelRows | undefined;
   #callsByKey: Map<string, CallRow> | undefined;
 
   constructor(readonly scope: string) {}
@@ -62,6 +70,16 @@ export class Sheet {
   get lock(): Lock {
     this.#lock ??= new Lock();
     return this.#lock;
+  }
+
+  get models(): ModelRows {
+    this.#models ??= {
+      calls: this.cell("modelCalls"),
+      replies: this.cell("replies"),
+      tokens: this.cell("tokens"),
+      usd: this.cell("usd"),
+    };
+    return this.#models;
   }
 
   cell(key: string): Cell {

@@ -1,6 +1,7 @@
 import type { RunnableConfig } from "@langchain/core/runnables";
 import { derive } from "../derive.js";
 import { withCallbacks, withHandler } from "./callbacks.js";
+import { watchFromInside } from "./edges.js";
 import { guardTool } from "./tool.js";
 import { type Graph, type GraphNode, isGraph, type Step } from "./types.js";
 import { watch } from "./watch.js";
@@ -40,7 +41,7 @@ export function guardNodes({ nodes, builder }: Graph, subgraphs: Subgraphs): Gra
   const prebuilt =
     "model_request" in nodes && Object.values(nodes).some(({ bound }) => trusted.has(bound) || "wrapToolCall" in bound);
   const guardNode = (name: string, node: GraphNode): GraphNode => {
-    const routes = !prebuilt && builder.branches[name] !== undefined;
+    const routes = !prebuilt && !Object.values(builder.branches[name] ?? {}).every(watchFromInside);
     const writers = routes
       ? node.writers.map((writer) => ("writes" in writer ? writer : watched(writer)))
       : node.writers;

@@ -11,7 +11,7 @@ export interface Graph {
   interruptBefore?: unknown;
   interruptAfter?: unknown;
   nodes: Record<string, GraphNode>;
-  builder: { edges: Set<[string, string]>; branches: Record<string, unknown> };
+  builder: { edges: Set<[string, string]>; branches: Record<string, Record<string, Branch>> };
   withConfig(config: RunnableConfig): Graph;
   /** `invoke`, `batch`, `stream`, `streamEvents` and a parent graph all run a graph through this. */
   _streamIterator(input: unknown, options?: GraphOptions): AsyncGenerator<unknown>;
@@ -26,6 +26,11 @@ export interface GraphOptions extends RunnableConfig {
 
 export interface Step {
   invoke(input: unknown, config?: RunnableConfig): Promise<unknown>;
+}
+
+/** A conditional edge. */
+export interface Branch {
+  path: Step;
 }
 
 export interface GraphNode {
