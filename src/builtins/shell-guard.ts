@@ -72,6 +72,7 @@ class Judge implements Listener {
       for (const pattern of this.#rules.ask) this.#match(pattern, command, "ask");
       this.#note(hazardOf(command));
     }
+    if (allowed === "start") this.#note(this.#addedHazard(command));
     // Allowing `rm -rf /cache` must not allow `rm -rf /cache ~`.
     if (allowed !== "whole") for (const effect of effectsOf(command)) this.redirect(effect, command.cwds);
   }
@@ -87,6 +88,15 @@ class Judge implements Listener {
   #allowed(command: Command): "whole" | "start" | "no" {
     const covers = this.#rules.allow.map((pattern) => pattern.covers(command));
     return covers.includes("whole") ? "whole" : covers.includes("start") ? "start" : "no";
+  }
+
+  /** Allowing `git push origin topic` must not allow `git push origin topic --force`. */
+  #addedHazard(command: Command): Verdict | undefined {
+    const hazard = hazardOf(command);
+    if (!hazard) return;
+    const accepts = (pattern: Pattern) =>
+      pattern.covers(command) !== "no" && hazardOf(pattern.startOf(command))?.reason === hazard.reason;
+    return this.#rules.allow.some(accepts) ? undefined : hazard;
   }
 
   #match(pattern: Pattern, command: Command, decision: Verdict["decision"]): void {

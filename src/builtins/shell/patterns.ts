@@ -49,6 +49,11 @@ export class Pattern {
     if (!matchesGlob(this.#program, program) || !words.every(fits)) return "no";
     return open || args.length === words.length ? "whole" : "start";
   }
+
+  /** The command without the arguments that follow this pattern's words. */
+  startOf(command: Command): Command {
+    return { ...command, args: command.args.slice(0, this.#words.length) };
+  }
 }
 
 /** `--env=prod` in a pattern catches `--env prod` too. */
