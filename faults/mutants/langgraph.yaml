@@ -109,3 +109,10 @@ team-member:
   replacement: ""
   test: test/langchain/bypasses.test.ts
   filter: share a name
+
+generator-body:
+  file: src/adapters/shared/pregel/own-callbacks.ts
+  text: if (!ambient && !inGenerator()) return given;
+  replacement: if (!ambient) return given;
+  test: test/langgraph/graphs.test.ts
+  filter: in a generator's body

@@ -109,6 +109,41 @@ test("a version that runs its graphs in another way is refused", async () => {
 });
 
 describe("a model or tool that was not wrapped", () => {
+  test.each(["invoke", "stream"])("is seen in a generator's body, which a node runs with %s", async (how) => {
+    const { model, refund, hooks, seen, server } = await setUp(["One.", "Two."]);
+    hooks.guard("llm_start", { name: "one" }, (_, ctx) => (ctx.run.modelCalls > 0 ? deny("Enough.") : undefined));
+    const steps = RunnableLambda.from(async function* () {
+      yield await refund.invoke({ amount: 1 });
+      yield (await model.invoke("First.")).text;
+      yield (await model.invoke("Second.")).text;
+    });
+    const node = async () => void (how === "invoke" ? await steps.invoke({}) : await all(steps.stream({})));
+    await expect(withHooks(single(node), hooks).invoke(input)).rejects.toMatchObject({ code: "denied" });
+    expect(server.requests).toHaveLength(1);
+    expect(await seen("tool_end", "tool", "result")).toEqual(["refund sent to 4471"]);
+  });
+
+  const edges: Record<string, (refund: any) => any> = {
+    "a function": (refund) => () => refund.invoke({ amount: 1 }).then(() => END),
+    "a function that passes its config on": (refund) => (_: any, config: any) =>
+      refund.invoke({ amount: 1 }, config).then(() => END),
+    "a function that returns a runnable": (refund) => () =>
+      RunnableLambda.from(() => refund.invoke({ amount: 1 }).then(() => END)),
+    "a generator": (refund) =>
+      async function* () {
+        yield await refund.invoke({ amount: 1 }).then(() => END);
+      },
+    "a chain": (refund) => RunnableLambda.from(() => refund.invoke({ amount: 1 })).pipe(() => END),
+  };
+  test.each(Object.keys(edges))("is recorded in an edge that is %s, but not in the bare graph", async (edge) => {
+    const { refund, hooks, seen, body } = await setUp();
+    const bare = new StateGraph(MessagesAnnotation).addConditionalEdges(START, edges[edge]!(refund)).compile();
+    await withHooks(bare, hooks).invoke(input);
+    await bare.invoke(input);
+    expect(body).toHaveBeenCalledTimes(2);
+    expect(await seen("tool_end", "tool", "result")).toEqual(["refund sent to 4471"]);
+  });
+
   test("is recorded, and can be denied, where no hook needs more", async () => {
     const { model, refund, hooks, seen, server } = await setUp();
     hooks.guard("llm_start", { name: "one" }, (_, ctx) => (ctx.run.modelCalls > 0 ? deny("Enough.") : undefined));

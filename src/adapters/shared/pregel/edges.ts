@@ -1,4 +1,3 @@
-import { types } from "node:util";
 import { Runnable, type RunnableConfig, RunnableLambda } from "@langchain/core/runnables";
 import { andThen } from "../../../core/async.js";
 import { derive } from "../derive.js";
@@ -34,9 +33,8 @@ export function watchFromInside(branch: Branch): boolean {
   return true;
 }
 
-/** A generator's body runs later, under another config. */
 function isPlainFunction(path: Step): path is Lambda {
-  return Object.getPrototypeOf(path) === RunnableLambda.prototype && !types.isGeneratorFunction((path as Lambda).func);
+  return Object.getPrototypeOf(path) === RunnableLambda.prototype;
 }
 
 /** LangChain runs a runnable that the function returns, under the config from before the watch. */

@@ -6,6 +6,7 @@ import { BaseLLM } from "@langchain/core/language_models/llms";
 import { ChatModelStream } from "@langchain/core/language_models/stream";
 import type { RunnableConfig } from "@langchain/core/runnables";
 import { ambientConfig, handlersOf, none, withCallbacks, withHandler } from "./callbacks.js";
+import { inGenerator } from "./generators.js";
 import { RelayModel } from "./relay-model.js";
 import { currentScope } from "./scope.js";
 import { watch } from "./watch.js";
@@ -92,9 +93,11 @@ function watched(given: Options, fallback?: Callbacks): Options {
   if (callbacks === none) return given;
   if (!callbacks) {
     const ambient = ambientConfig();
-    // Without one it is a callback handler's call. In a trusted node it is part of a guarded model's.
-    if (!ambient || (scope.trustsModelNode && ambient.metadata?.langgraph_node === "model_request")) return given;
-    callbacks = ambient.callbacks ?? fallback;
+    // It is a callback handler's call.
+    if (!ambient && !inGenerator()) return given;
+    // It is part of a guarded model's call.
+    if (scope.trustsModelNode && ambient?.metadata?.langgraph_node === "model_request") return given;
+    callbacks = ambient?.callbacks ?? fallback;
   }
   if (handlersOf(callbacks).some((it) => it === watch || it === judged)) return given;
   return withCallbacks(options, withHandler(callbacks, watch));

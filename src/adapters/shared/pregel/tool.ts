@@ -1,5 +1,9 @@
 import { isDeepStrictEqual } from "node:util";
-import type { CallbackManager, CallbackManagerForToolRun } from "@langchain/core/callbacks/manager";
+import {
+  type CallbackManager,
+  type CallbackManagerForToolRun,
+  parseCallbackConfigArg,
+} from "@langchain/core/callbacks/manager";
 import type { ToolCall } from "@langchain/core/messages";
 import { Runnable, RunnableToolLike } from "@langchain/core/runnables";
 import { StructuredTool, type ToolRunnableConfig } from "@langchain/core/tools";
@@ -7,6 +11,7 @@ import { interopSafeParseAsync, isInteropZodSchema } from "@langchain/core/utils
 import { HookplaneError } from "../../../core/errors.js";
 import { derive } from "../derive.js";
 import { ambientConfig, withCallbacks, withHandler } from "./callbacks.js";
+import { inGenerator } from "./generators.js";
 import { currentScope } from "./scope.js";
 import { callTool } from "./tool-call.js";
 import { requireUndecided, toolNames, vouchFor, watch } from "./watch.js";
@@ -66,7 +71,9 @@ export function watchToolCalls(): void {
   };
   StructuredTool.prototype.call = function (this: StructuredTool, ...args: Parameters<typeof call>) {
     const scope = guarded.get(this) === this ? undefined : currentScope();
-    return scope ? requireUndecided(scope, this.name).then(() => call.apply(this, args)) : call.apply(this, args);
+    if (!scope) return call.apply(this, args);
+    if (inGenerator()) args[1] = watching(parseCallbackConfigArg(args[1]));
+    return requireUndecided(scope, this.name).then(() => call.apply(this, args));
   } as typeof call;
 }
 
