@@ -1,3 +1,4 @@
+import { inspect } from "node:util";
 import { createHooks, deny, type Hooks, rewrite } from "hookplane";
 import { enter } from "hookplane/adapter";
 import { describe, expect, it, vi } from "vitest";
@@ -13,6 +14,17 @@ async function peek(hooks: Hooks, read: (ctx: any) => unknown, options: object =
   await child.run(options, () => {});
   return value;
 }
+
+it("prints a context's history as its figures, and nothing of the engine", async () => {
+  const hooks = createHooks();
+  const options = { sessionId: "s", tags: { tenant: "a" } };
+  await hooks.run({ ...options, sessionId: "someone-else" }, () => {});
+  await hooks.run(options, (run) => run.llm({ model: "acme-9" }, () => ({ usage: { inputTokens: 7 } })));
+  const all = await peek(hooks, async (ctx) => [ctx.run, ctx.session, await ctx.totals({ tag: "tenant" })], options);
+  const spent = { costUsd: 0, tokens: 7, modelCalls: 1, unpricedCalls: 1, unpricedModels: ["acme-9"] };
+  expect(JSON.parse(JSON.stringify(all))).toMatchObject([{ tokens: 0 }, spent, spent]);
+  expect(inspect(all, { depth: 20 })).not.toMatch(/someone-else|key/);
+});
 
 describe.each([
   ["in memory", async () => createHooks({ onHookError() {} })],
