@@ -59,6 +59,15 @@ test("each kind of decision is counted under its hook, and a shadow one is no ch
   expect(result.examples[0]).toMatchObject({ hook: "a", reason: "No", event: "tool_start", subject: 'a {"n":1}' });
 });
 
+test("a stop rule judges what a loop returned, whether or not the loop asked the gate", async () => {
+  const w = await bench();
+  await w.live(async () => "draft");
+  await w.live(async (run) => (await run.stop({ output: "draft" })) ?? "draft");
+  await w.live(async () => "final");
+  const result = await w.replay([`name: f, event: stop, when: 'output == "draft"', block: Finish it`]);
+  expect(result).toMatchObject({ counts: ["f block 2"], changed: 2, events: 13 });
+});
+
 test("history stays as it happened, and state carries over between a session's runs", async () => {
   const w = await bench();
   await w.live((run) => refund(run, { amount: 500 }));

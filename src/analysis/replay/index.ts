@@ -61,19 +61,33 @@ export async function replay(
   const comparison = new Comparison([...witness.deciders.keys()], examples);
   const repriced = repricer(policy);
   const beganLate = new WeakMap<object, boolean>();
+  const accepted = new WeakSet<object>();
   for await (const page of pages) {
     for (const stored of page) {
       if (!Object.hasOwn(eventMap, stored.type)) continue;
       const record = repriced(stored as EventRecord);
       // A new sheet for a session that has begun means that the engine has dropped the old one.
-      const { session } = rehearsal.runOf(withSummedTags(record, policy)).ledger;
+      const run = rehearsal.runOf(withSummedTags(record, policy));
+      const { session } = run.ledger;
       if (!beganLate.has(session)) beganLate.set(session, stored.chain.n > 1);
-      const undecidable = witness.begin(record, beganLate.get(session) === true);
-      const trial = await rehearsal.replay(record, withOriginals(record));
-      if (record.time >= since && record.time < until) comparison.add(record, trial, undecidable);
+      if (record.type === "stop" && record.outcome === "ok") accepted.add(run);
+      const counted = record.time >= since && record.time < until;
+      if (counted) comparison.result.events++;
+      for (const event of accepted.has(run) ? [record] : withImpliedStop(record)) {
+        const undecidable = witness.begin(event, beganLate.get(session) === true);
+        const trial = await rehearsal.replay(event, withOriginals(event));
+        if (counted) comparison.add(event, trial, undecidable);
+      }
     }
   }
   return comparison.result;
+}
+
+/** A loop of the user's own that never asks the stop gate records no `stop`, but a stop rule would judge what it returns. */
+function withImpliedStop(record: EventRecord): EventRecord[] {
+  if (record.type !== "run_end" || record.status !== "ok" || record.framework !== "hookplane") return [record];
+  const { status: _, ...fields } = record;
+  return [{ ...fields, type: "stop", continuations: 0, outcome: "ok", decisions: [] }, record];
 }
 
 /** A model that the policy gives a price costs that, as it would live. The others cost what is on record. */
@@ -128,7 +142,6 @@ class Comparison {
   }
 
   add(record: EventRecord, trial: Trial, undecidable: ReadonlyMap<string, string>): void {
-    this.result.events++;
     const [was, now] = [outcomeOf(record.decisions), outcomeOf(trial.decisions)];
     for (const [hook, reason] of undecidable) this.#count(record, { hook, decision: "undecidable", was, reason });
     const rank = (kind: string) => [...changeKinds, "allow"].indexOf(kind);
