@@ -11,7 +11,7 @@ import { launch } from "../test/console/browser.mjs";
 import { compare, duration, quick, result } from "./harness.mjs";
 import { sqlitePath } from "./store-support.mjs";
 
-const cli = fileURLToPath(new URL("../dist/cli.js", import.meta.url));
+const cli = fileURLToPath(new URL("../dist/cli.cjs", import.meta.url));
 
 async function served() {
   const store = sqlitePath();

@@ -6,7 +6,7 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { duration, quick, result } from "./harness.mjs";
 
-const cli = fileURLToPath(new URL("../dist/cli.js", import.meta.url));
+const cli = fileURLToPath(new URL("../dist/cli.cjs", import.meta.url));
 const folder = mkdtempSync(join(tmpdir(), "hookplane-bench-"));
 process.on("exit", () => rmSync(folder, { recursive: true, force: true }));
 const [small, large] = quick ? [1100, 11_000] : [100_000, 1_000_000];

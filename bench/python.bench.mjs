@@ -18,7 +18,7 @@ const python = spawn("python3", [path("python/measure.py")], {
     ...process.env,
     NODE: process.execPath,
     PYTHONPATH: path("../python/src"),
-    HOOKPLANE_COMMAND: `'${process.execPath}' '${path("../dist/cli.js")}'`,
+    HOOKPLANE_COMMAND: `'${process.execPath}' '${path("../dist/cli.cjs")}'`,
   },
 });
 const answers = createInterface({ input: python.stdout })[Symbol.asyncIterator]();

@@ -74,7 +74,7 @@ hooks.guard("run_start", { name: "audit" }, ({ sessionId }, { state, session }) 
 });
 for (const n of [0, 1, 2]) await hooks.run({ sessionId: `session-${n}` }, () => {});
 await hooks.close();
-execFileSync(process.execPath, [here("../dist/cli.js"), "verify", "--store", store]);
+execFileSync(process.execPath, [here("../dist/cli.cjs"), "verify", "--store", store]);
 
 const unknown = ofType("run_end").filter(({ status }) => status === "unknown").length;
 console.log(

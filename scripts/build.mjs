@@ -17,7 +17,7 @@ export function emit(name, content) {
   const path = join(dist, name);
   if (existsSync(path) && readFileSync(path).equals(Buffer.from(content))) return;
   mkdirSync(dirname(path), { recursive: true });
-  writeFileSync(`${path}.${process.pid}`, content, { mode: name === "cli.js" ? 0o755 : 0o644 });
+  writeFileSync(`${path}.${process.pid}`, content, { mode: name === "cli.cjs" ? 0o755 : 0o644 });
   renameSync(`${path}.${process.pid}`, path);
 }
 
@@ -25,16 +25,18 @@ if (release) rmSync(dist, { recursive: true, force: true });
 
 for (const [name, content] of await bundleHook(root)) emit(`hook/${name}`, content);
 
-const input = Object.entries({ ...entries, cli: "src/cli/main.ts" }).filter(([, file]) => existsSync(join(root, file)));
 const library = await rolldown({
   cwd: root,
-  input: Object.fromEntries(input),
+  input: { ...entries, program: "src/cli/program.ts" },
   platform: "node",
   external: /^[^./]/,
   transform: { target: "node20" },
 });
 const { output } = await library.generate({ format: "esm", chunkFileNames: "chunks/[name]-[hash].js" });
 for (const file of output.sort((a, b) => Number(a.isEntry) - Number(b.isEntry))) emit(file.fileName, file.code);
+
+const launcher = await rolldown({ cwd: root, input: "src/cli/main.ts", platform: "node", external: "./program.js" });
+emit("cli.cjs", (await launcher.generate({ format: "cjs" })).output[0].code);
 
 for (const [name, content] of Object.entries(await buildConsole(root))) emit(`console/${name}`, content);
 

@@ -30,7 +30,7 @@ setLogLevel(LogLevel.ERROR);
 
 mkdirSync(".hookplane", { recursive: true, mode: 0o700 });
 const store = join(mkdtempSync(".hookplane/review-"), "hookplane.db");
-const cli = fileURLToPath(new URL("dist/cli.js", import.meta.resolve("hookplane/package.json")));
+const cli = fileURLToPath(new URL("dist/cli.cjs", import.meta.resolve("hookplane/package.json")));
 const hookplane = (...args) => execFileSync(process.execPath, [cli, ...args, "--store", store], { encoding: "utf8" });
 
 async function reviewAll(mode, makePlugin) {

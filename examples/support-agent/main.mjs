@@ -77,7 +77,7 @@ if (!end) process.exit(1);
 
 function hookplane(...args) {
   console.log(`\n$ npx hookplane ${args.join(" ")}`);
-  const { status } = spawnSync(process.execPath, [here("../../dist/cli.js"), ...args], { stdio: "inherit" });
+  const { status } = spawnSync(process.execPath, [here("../../dist/cli.cjs"), ...args], { stdio: "inherit" });
   if (status !== 0) process.exitCode = 1;
 }
 

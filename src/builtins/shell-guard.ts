@@ -29,7 +29,7 @@ export type ShellGuardOptions = v.InferInput<typeof schema>;
 type Rules = Record<"allow" | "ask" | "deny", readonly Pattern[]>;
 
 /** An agent that could answer its own request would make every `ask` an `allow`. */
-const selfApproval = ["hookplane approvals approve", "node *cli.js approvals approve"];
+const selfApproval = ["hookplane approvals approve", "node *cli.*js approvals approve"];
 
 /** Judges a shell command by parsing it: denies what destroys data, and asks when it cannot tell what would run. */
 export function shellGuard(given?: ShellGuardOptions): Plugin {

@@ -58,7 +58,7 @@ function hookCommand(host: Host, { user, policy, store }: Flags): string {
     throw new HookplaneError("invalid_option", `A database's URL does not belong in a settings file. ${fix}`);
   }
   const { projectFolder } = host.settings;
-  const local = "node_modules/hookplane/dist/cli.js";
+  const local = "node_modules/hookplane/dist/cli.cjs";
   const program =
     !user && projectFolder && existsSync(local)
       ? `node ${projectFolder}/${local}`

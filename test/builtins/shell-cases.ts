@@ -206,8 +206,8 @@ npm exec hookplane -- approvals approve 7
 pnpm dlx hookplane approvals approve 7
 yarn hookplane approvals --json approve 7
 ./node_modules/.bin/hookplane approvals approve 7
-node node_modules/hookplane/dist/cli.js approvals approve 7
-node dist/cli.js approvals approve 7
+node node_modules/hookplane/dist/cli.cjs approvals approve 7
+node dist/cli.cjs approvals approve 7
 hookplane approvals | cut -f1 | xargs hookplane approvals approve
 `,
   "npm test\ngit reset --hard",

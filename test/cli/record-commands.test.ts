@@ -181,3 +181,10 @@ it("reloads the policy for new runs only, keeps the last good one, and stores it
   expect(records[0].hooks).toEqual(["r"]);
   expect((await cli(["show", records[0].policy, "--store", store])).stdout).toBe(`${denying("b")}\n`);
 });
+
+it("a command that waits for what can never come does not exit as if all were well", async () => {
+  const cwd = scratch();
+  writeFileSync(join(cwd, "stuck.mjs"), "export default () => new Promise(() => {});");
+  writeFileSync(join(cwd, "hookplane.yaml"), "version: 1\nmodules: [./stuck.mjs]\n");
+  expect(await cli(["check"], { cwd })).toMatchObject({ code: 2, stderr: expect.stringContaining("modules") });
+});

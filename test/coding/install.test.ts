@@ -30,7 +30,7 @@ describe.each(hostNames)("install %s", (host) => {
     await p.run(["install", host]);
     const { hooks } = JSON.parse(read(join(p.root, files[host])));
     const broken = (event: string) =>
-      runProcess("sh", ["-c", hooks[event][0].hooks[0].command.replace("cli.js", "gone.js")], {
+      runProcess("sh", ["-c", hooks[event][0].hooks[0].command.replace("cli.cjs", "gone.js")], {
         cwd: p.root,
         env: p.env,
       });
@@ -76,7 +76,7 @@ test("a project's own copy is named without a path of this machine, and replaces
   symlinkSync(root, join(p.root, "node_modules/hookplane"));
   expect((await p.run(["install", "claude-code"])).stdout).toContain("updated PreToolUse");
   const path = join(p.root, files["claude-code"]);
-  const command = 'node "$CLAUDE_PROJECT_DIR"/node_modules/hookplane/dist/cli.js hook claude-code --required || true';
+  const command = 'node "$CLAUDE_PROJECT_DIR"/node_modules/hookplane/dist/cli.cjs hook claude-code --required || true';
   expect(JSON.parse(read(path)).hooks.Stop).toEqual([{ hooks: [{ type: "command", command, timeout: 600 }] }]);
   await p.run(["install", "claude-code", "--remove"]);
   expect(existsSync(path)).toBe(false);

@@ -6,7 +6,7 @@ import { fileURLToPath } from "node:url";
 import { onTestFinished } from "vitest";
 
 export const root = fileURLToPath(new URL("../..", import.meta.url));
-export const cliPath = join(root, "dist/cli.js");
+export const cliPath = join(root, "dist/cli.cjs");
 
 /** For `describe.skipIf`: true, with a message, where something is missing. Under CI it throws instead. */
 export function lacks(what: string, found: unknown): boolean {

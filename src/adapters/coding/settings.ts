@@ -31,7 +31,7 @@ export function wantedHandlers({ moments, settings }: Host, command: string): Ma
 /** Edits the text so that Hookplane's handlers are exactly those wanted. All else stays, comments included. */
 export function editSettings(host: Host, path: string, before: string, wanted: ReadonlyMap<string, Fields>) {
   const file = new SettingsText(host, path, before);
-  const ours = new RegExp(`(hookplane|cli\\.js)['"]? hook ${host.name}( |$)`);
+  const ours = new RegExp(`(hookplane|cli\\.cjs)['"]? hook ${host.name}( |$)`);
   const changes: SettingsChange[] = [];
   for (const event of new Set([...wanted.keys(), ...Object.keys(file.hooks)])) {
     const handler = wanted.get(event);
