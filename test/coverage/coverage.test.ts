@@ -77,6 +77,7 @@ test("a framework that does not load fails the command, with its error", async (
 test.each([
   [[], [], "Run this in a project that has one of: "],
   [[], ["@openai/agents"], "npm install --save-dev zod"],
+  [["adk"], ["@google/adk", "zod"], "npm install --save-dev @modelcontextprotocol/sdk"],
   [["openai-agents"], [], "@openai/agents is not installed here"],
   [["openai_agent"], [], 'Did you mean "openai-agents"?'],
 ])("coverage %j, with %j installed, names the fix", async (args, packages, fix) => {

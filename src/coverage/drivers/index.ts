@@ -16,7 +16,7 @@ export const drivers: readonly DriverEntry[] = [
     needs: ["@langchain/openai", "@langchain/mcp-adapters", "zod"],
     load: () => import("./langgraph.js"),
   },
-  { name: "adk", package: "@google/adk", needs: ["zod"], load: () => import("./adk.js") },
+  { name: "adk", package: "@google/adk", needs: ["@modelcontextprotocol/sdk", "zod"], load: () => import("./adk.js") },
   { name: "ai", package: "ai", needs: ["@ai-sdk/openai", "@ai-sdk/mcp", "zod"], load: () => import("./ai.js") },
   {
     name: "flue",
