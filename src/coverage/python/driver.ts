@@ -41,6 +41,12 @@ async function serveEngine(hooks: Hooks) {
   return { url: server.url, close: () => protocol.close().then(server.close) };
 }
 
+/** A traceback ends with its exception, and the table's notes show only the start of a reason. */
+function exceptionFirst(text: string): string {
+  const exception = [...text.matchAll(/^ {2}File .*\n(?: .*\n)*(\S.*)/gm)].at(-1)?.[1];
+  return exception ? `${exception}\n${text}` : text;
+}
+
 /** python/coverage/main.py. It exits when its stdin closes, so it never outlives this process. */
 class Player {
   alive = true;
@@ -75,7 +81,7 @@ class Player {
         this.#jobs.delete(id);
         signal.removeEventListener("abort", abort);
         if (outcome) resolve(outcome);
-        else reject(new Error(error));
+        else reject(new Error(exceptionFirst(error ?? "")));
       });
       if (!this.alive) return this.#died(this.#stderr);
       this.#send({ id, spec, engines });

@@ -6,8 +6,12 @@ export interface PythonFramework extends Omit<Driver, "run" | "instant"> {
   id: string;
   /** The distribution whose version is reported. */
   package: string;
-  /** Other distributions that the builder imports, such as the model client. */
-  needs?: readonly string[];
+  needs?: {
+    /** Other distributions that the builder imports, such as the model client. `mcp<2` bounds the major version. */
+    distributions: readonly string[];
+    /** What to give pip for them. An extra brings the versions that the framework works with. */
+    install: string;
+  };
 }
 
 const oneEngine = "Each open_hooks() is an engine of its own, so an agent under two is refused.";
@@ -51,7 +55,11 @@ export const pythonFrameworks: readonly PythonFramework[] = [
     id: "autogen",
     name: "autogen",
     package: "autogen-agentchat",
-    needs: ["autogen-ext", "openai", "tiktoken", "mcp"],
+    // AutoGen's extra admits MCP 2, which AutoGen cannot import.
+    needs: {
+      distributions: ["autogen-ext", "openai", "tiktoken", "mcp<2"],
+      install: '"autogen-ext[mcp,openai]" "mcp<2"',
+    },
     apis: ["chat"],
     handoff: "transfer",
     handoffCall: (to) => ({ tool: `transfer_to_${to}`, args: {} }),
@@ -67,7 +75,7 @@ export const pythonFrameworks: readonly PythonFramework[] = [
     id: "pydantic-ai",
     name: "pydantic-ai",
     package: "pydantic-ai-slim",
-    needs: ["openai", "fastmcp-slim"],
+    needs: { distributions: ["openai", "fastmcp-slim", "mcp"], install: '"pydantic-ai-slim[mcp,openai]"' },
     apis: ["chat", "responses"],
     handoff: "delegation",
     handoffCall: askAgent,
@@ -96,7 +104,7 @@ export const pythonFrameworks: readonly PythonFramework[] = [
     id: "langchain",
     name: "langchain",
     package: "langchain",
-    needs: ["langchain-openai", "fastmcp"],
+    needs: { distributions: ["langchain-openai", "fastmcp"], install: '"langchain[mcp,openai]"' },
     apis: ["chat", "responses"],
     handoff: "delegation",
     handoffCall: askAgent,
@@ -107,7 +115,7 @@ export const pythonFrameworks: readonly PythonFramework[] = [
     id: "adk",
     name: "adk",
     package: "google-adk",
-    needs: ["mcp"],
+    needs: { distributions: ["mcp"], install: '"google-adk[mcp]"' },
     apis: ["gemini"],
     handoff: "transfer",
     handoffCall: (to) => ({ tool: "transfer_to_agent", args: { agent_name: to } }),

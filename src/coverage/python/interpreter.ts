@@ -10,6 +10,8 @@ if sys.version_info < (3, 10): sys.exit("It is older than Python 3.10.")
 from importlib.metadata import distributions
 print(json.dumps({(d.metadata["Name"] or "").lower().replace("_", "-"): d.version for d in distributions()}))`;
 
+type Versions = Record<string, string | undefined>;
+
 export interface Installed {
   /** As the table shows it, since some frameworks exist in both languages. */
   name: string;
@@ -27,16 +29,23 @@ export async function inspect(interpreter: string): Promise<{ found: Installed[]
     const name = `python/${framework.id}`;
     const version = versions[framework.package];
     if (!version) continue;
-    const missing = (framework.needs ?? []).filter((need) => !versions[need]);
+    const { distributions = [], install } = framework.needs ?? {};
+    const missing = distributions.filter((need) => !isMet(need, versions));
     if (missing.length === 0) found.push({ name, version, framework, interpreter });
-    else skipped.push({ name, reason: `its test agent needs a package: pip install ${missing.join(" ")}` });
+    else skipped.push({ name, reason: `its test agent needs ${missing.join(", ")}: pip install ${install}` });
   }
   if (found.length + skipped.length > 0) return { found, skipped };
   const known = pythonFrameworks.map((framework) => framework.package).join(", ");
   throw new HookplaneError("invalid_input", `${interpreter} has none of these installed: ${known}.`);
 }
 
-async function distributionsOf(interpreter: string): Promise<Record<string, string | undefined>> {
+function isMet(need: string, versions: Versions): boolean {
+  const [name = need, below = Number.POSITIVE_INFINITY] = need.split("<");
+  const version = versions[name];
+  return version !== undefined && Number.parseInt(version, 10) < Number(below);
+}
+
+async function distributionsOf(interpreter: string): Promise<Versions> {
   try {
     const { stdout } = await promisify(execFile)(interpreter, ["-c", listDistributions], { timeout: 60_000 });
     return JSON.parse(stdout.trim().split("\n").at(-1) ?? "");
