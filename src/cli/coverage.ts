@@ -29,9 +29,11 @@ interface Flags {
   python?: string[];
 }
 
+const pythonNames = pythonFrameworks.map(({ id }) => `python/${id}`);
+
 export default command("coverage", ["json"])
   .description("prove, on the frameworks installed here, what fires and what is enforced")
-  .argument("[frameworks...]", `only these, of: ${drivers.map(({ name }) => name).join(", ")}`)
+  .argument("[frameworks...]", `only these, of: ${[...drivers.map(({ name }) => name), ...pythonNames].join(", ")}`)
   .addOption(new Option("--markdown", "print the table as Markdown").conflicts("json"))
   .option("--python <path>", "add this interpreter's frameworks (repeatable)", (path, paths: string[] = []) => [
     ...paths,
@@ -50,18 +52,22 @@ export default command("coverage", ["json"])
 function entryOf(name: string): DriverEntry {
   const entry = drivers.find((driver) => driver.name === name.toLowerCase() || driver.package === name.toLowerCase());
   if (entry) return entry;
-  if (pythonFrameworks.some(({ id }) => [id, `python/${id}`].includes(name.toLowerCase()))) {
-    const fix = "Leave the name out, and give its interpreter: --python .venv/bin/python";
-    throw new HookplaneError("invalid_input", `"${name}" is a Python framework. ${fix}`);
-  }
-  const known = drivers.map((driver) => driver.name);
+  const known = [...drivers.map((driver) => driver.name), ...pythonNames];
   const hint = didYouMean(name, known) || ` There are: ${known.join(", ")}.`;
   throw new HookplaneError("invalid_input", `There is no adapter named "${name}".${hint}`);
 }
 
+/** "crewai" can only be Python's, while "adk" is TypeScript's. */
+function pythonName(given: string): string | undefined {
+  const name = given.toLowerCase();
+  if (drivers.some((driver) => driver.name === name)) return undefined;
+  return pythonNames.find((known) => known === name || known === `python/${name}`);
+}
+
 async function measureInstalled(names: string[], interpreters: string[]): Promise<Report> {
   const report: Report = { frameworks: [], skipped: [] };
-  const wanted = names.length > 0 ? [...new Set(names.map(entryOf))] : drivers;
+  const inPython = names.flatMap((name) => pythonName(name) ?? []);
+  const wanted = names.length > 0 ? [...new Set(names.filter((name) => !pythonName(name)).map(entryOf))] : drivers;
   const found = wanted.flatMap((entry) => {
     const version = installedVersion(entry.package);
     const reason = version ? obstacle(entry) : `${entry.package} is not installed here`;
@@ -71,8 +77,15 @@ async function measureInstalled(names: string[], interpreters: string[]): Promis
     return version && !reason ? { entry, version } : [];
   });
   const inspected = await Promise.all(interpreters.map(inspect));
-  const python = inspected.flatMap((each) => each.found);
-  report.skipped.push(...inspected.flatMap((each) => each.skipped));
+  const asked = ({ name }: { name: string }) => inPython.length === 0 || inPython.includes(name);
+  const python = inspected.flatMap((each) => each.found).filter(asked);
+  report.skipped.push(...inspected.flatMap((each) => each.skipped).filter(asked));
+  const missing = inPython.find((name) => !python.some((each) => each.name === name));
+  if (missing) {
+    const skip = report.skipped.find(({ name }) => name === missing);
+    const reason = skip?.reason ?? "give an interpreter that has it, as in --python .venv/bin/python";
+    throw new HookplaneError("invalid_input", `Cannot measure ${missing}: ${reason}.`);
+  }
   if (found.length + python.length === 0) {
     const why = report.skipped.map(({ name, reason }) => `${name}: ${reason}.`).join(" ");
     const fix = `Run this in a project that has one of: ${drivers.map((entry) => entry.package).join(", ")}.`;

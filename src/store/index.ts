@@ -10,7 +10,7 @@ import { SqlStore } from "./sql-store.js";
 import { openSqlite } from "./sqlite.js";
 
 function missing(name: string): HookplaneError {
-  const fix = "Run an agent with openHooks() first, or name another with --store or HOOKPLANE_STORE.";
+  const fix = "It is made when an agent first runs under hooks. Or name another with --store or HOOKPLANE_STORE.";
   return new HookplaneError("store", `There is no store at ${name}. ${fix}`);
 }
 

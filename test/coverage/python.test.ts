@@ -9,14 +9,14 @@ import { interpreter, lacksPython } from "../python/support.js";
 import { cli, scratch } from "../support/environment.js";
 
 /** Runs `coverage --python` on an interpreter that has only the metadata of these distributions. */
-function coverageWith(versions: Record<string, string>) {
+function coverageWith(versions: Record<string, string>, ...names: string[]) {
   const cwd = scratch();
   for (const [name, version] of Object.entries(versions)) {
     const folder = join(cwd, `${name.replaceAll("-", "_")}-${version}.dist-info`);
     mkdirSync(folder);
     writeFileSync(join(folder, "METADATA"), `Name: ${name}\nVersion: ${version}\n`);
   }
-  return cli(["coverage", "--python", interpreter("client")], { cwd, env: { PYTHONPATH: cwd } });
+  return cli(["coverage", ...names, "--python", interpreter("client")], { cwd, env: { PYTHONPATH: cwd } });
 }
 
 const autogen = { "autogen-agentchat": "0.7.5", "autogen-ext": "0.7.5", openai: "3.0.0", tiktoken: "0.9.0" };
@@ -31,6 +31,11 @@ describe.skipIf(lacksPython("client"))("coverage --python", () => {
   ])("skips %s, and names the fix", async (_, versions, fix) => {
     const { code, stderr } = await coverageWith(versions);
     expect([code, stderr]).toEqual([2, expect.stringContaining(fix)]);
+  });
+
+  test("a skip is an error for a framework that is named, although another could be measured", async () => {
+    const { code, stderr } = await coverageWith({ ...autogen, "openai-agents": "0.28.0" }, "python/autogen");
+    expect([code, stderr]).toEqual([2, expect.stringContaining("Cannot measure python/autogen: its test agent needs")]);
   });
 
   test("names the exception before its traceback", async () => {
