@@ -13,9 +13,9 @@ export interface Entry extends Packed {
   identity: string;
 }
 
-export function toEntry(packed: Packed): Entry {
-  const columns = recordColumns(packed.record);
-  return { ...packed, columns, identity: joinKeys(columns.run_id, columns.span_id, columns.type) };
+export function toEntry({ record, body, refs, payloads }: Packed): Entry {
+  const columns = recordColumns(record);
+  return { record, body, refs, payloads, columns, identity: joinKeys(columns.run_id, columns.span_id, columns.type) };
 }
 
 /** An open write. Changes to `meta` are saved with it. */
@@ -54,18 +54,24 @@ export class Appender {
     if (entries.length === 0) return appender;
     requireKey(transaction);
     const { sql } = transaction;
-    const keys = (...names: ("run_id" | "span_id" | "type" | "session_id")[]) => {
-      const all = entries.map(({ columns }) => names.map((name) => columns[name]));
-      return [...new Map(all.map((key) => [joinKeys(...key), key])).values()];
-    };
+    const sessions = new Map<string, string[]>();
+    const runs = new Map<string, string[]>();
+    let last: Entry["columns"] | undefined;
+    for (const { columns } of entries) {
+      const { run_id, session_id } = columns;
+      if (run_id === last?.run_id && session_id === last.session_id) continue;
+      sessions.set(session_id, [session_id]);
+      runs.set(joinKeys(run_id, session_id), [run_id, session_id]);
+      last = columns;
+    }
     const identities = entries.map(({ columns }) => [columns.run_id, columns.span_id, columns.type]);
     for (const row of await sql.find<RecordRow>("records", "run_id, span_id, type, hash", identities)) {
       appender.#hashes.set(joinKeys(row.run_id, row.span_id, row.type), row.hash);
     }
-    for (const end of await sql.find<ChainEnd>("sessions", "*", keys("session_id"))) {
+    for (const end of await sql.find<ChainEnd>("sessions", "*", [...sessions.values()])) {
       appender.#storedEnds.set(end.session_id, end);
     }
-    for (const run of await sql.find<RunRow>("runs", "*", keys("run_id", "session_id"))) {
+    for (const run of await sql.find<RunRow>("runs", "*", [...runs.values()])) {
       appender.#storedRuns.set(joinKeys(run.run_id, run.session_id), run);
     }
     return appender;
@@ -79,21 +85,23 @@ export class Appender {
   add(entry: Entry): RecordRow {
     const { chain, meta } = this.#transaction;
     const { columns, record } = entry;
-    const { session_id } = columns;
+    const { session_id, run_id, span_id, type, time, agent, tool, hooked } = columns;
     const before = this.#ends.get(session_id) ?? this.#storedEnds.get(session_id);
     const n = (before?.n ?? 0) + 1;
     const prev = before?.hash ?? origin;
     const hash = chain.link(n, prev, entry);
     const position = meta.position + this.#records.length + 1;
-    const row = { position, n, prev, hash, refs: entry.refs, body: entry.body, ...columns };
-    this.#ends.set(session_id, { session_id, n, hash, time: Math.max(before?.time ?? 0, columns.time) });
+    const { refs, body } = entry;
+    // Spelt out, since a spread makes an object that is several times slower to build and to read.
+    const row = { position, n, prev, hash, refs, body, session_id, run_id, span_id, type, time, agent, tool, hooked };
+    this.#ends.set(session_id, { session_id, n, hash, time: Math.max(before?.time ?? 0, time) });
     this.#hashes.set(entry.identity, hash);
     this.#added.push(entry);
     this.#records.push(row);
     const call = callColumns(record);
-    if (call) this.#calls.push({ position, ...call });
+    if (call) this.#calls.push(Object.assign({ position }, call));
     if (belongsToRun(record)) {
-      const key = joinKeys(columns.run_id, session_id);
+      const key = joinKeys(run_id, session_id);
       const tally = this.#runs.get(key) ?? new RunTally(this.#storedRuns.get(key) ?? { position, record });
       this.#runs.set(key, tally);
       tally.add(record, call);
@@ -113,10 +121,10 @@ export class Appender {
     }
     const runs = Array.from(this.#runs, ([key, tally]): RunRow => {
       const columns = tally.columns();
-      if (columns.open_spans === 0) return { ...columns, owner: null, seen_at: null };
+      if (columns.open_spans === 0) return Object.assign(columns, { owner: null, seen_at: null });
       const before = this.#storedRuns.get(key);
       const { owner, seen_at } = before?.open_spans && before.owner !== ownership.owner ? before : ownership;
-      return { ...columns, owner, seen_at };
+      return Object.assign(columns, { owner, seen_at });
     });
     await savePayloads(sql, this.#added);
     await sql.put("records", this.#records);

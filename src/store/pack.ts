@@ -38,10 +38,8 @@ export function pack(record: AnyRecord): Packed {
     return id;
   };
   const refs: Refs = {};
-  // A fixed order, so that an export whose fields a tool has reordered has the same hashes.
-  const names = Object.keys(fields).filter((name) => !leading.has(name));
   let body = "";
-  for (const name of [...commonFields, ...names.sort()]) {
+  for (const { name, label, onceFrom } of layoutOf(record)) {
     const value = fields[name];
     if (value === undefined) continue;
     let json = "null";
@@ -50,12 +48,36 @@ export function pack(record: AnyRecord): Packed {
       refs[name] = linkList(messages, keep);
     } else {
       const whole = JSON.stringify(value);
-      if (whole.length >= (storedOnceFrom.get(name) ?? Number.POSITIVE_INFINITY)) refs[name] = keep(whole, false);
+      if (whole.length >= onceFrom) refs[name] = keep(whole, false);
       else json = whole;
     }
-    body += `${body ? "," : "{"}${JSON.stringify(name)}:${json}`;
+    body += (body ? "," : "{") + label + json;
   }
   return { record, body: `${body}}`, refs: payloads.size > 0 ? JSON.stringify(refs) : null, payloads };
+}
+
+interface Field {
+  name: string;
+  /** As it stands before its value in JSON. */
+  label: string;
+  onceFrom: number;
+}
+
+/** Records come in few shapes, so each is sorted once. */
+const layouts: { keys: string[]; fields: Field[] }[] = [];
+
+/** A fixed order, so that an export whose fields a tool has reordered has the same hashes. */
+function layoutOf(record: AnyRecord): Field[] {
+  const keys = Object.keys(record);
+  const known = layouts.find((one) => one.keys.length === keys.length && one.keys.every((key, at) => key === keys[at]));
+  if (known) return known.fields;
+  const fields = [...commonFields, ...keys.filter((name) => !leading.has(name)).sort()].map((name) => ({
+    name,
+    label: `${JSON.stringify(name)}:`,
+    onceFrom: storedOnceFrom.get(name) ?? Number.POSITIVE_INFINITY,
+  }));
+  if (layouts.push({ keys, fields }) > 64) layouts.shift();
+  return fields;
 }
 
 /**

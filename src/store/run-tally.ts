@@ -64,6 +64,7 @@ export class RunTally {
   readonly #facets: Set<string>;
   #lastTime: number;
   #openSpans: number;
+  #lastAgent: unknown = Symbol();
 
   /** Goes on from a stored row, or starts at the run's first record, which must then be added. */
   constructor(from: RunColumns | { position: number; record: AnyRecord }) {
@@ -90,7 +91,8 @@ export class RunTally {
     run.agent ||= record.agent;
     run.tags = { ...run.tags, ...record.tags };
     this.#lastTime = Math.max(this.#lastTime, time);
-    this.#facets.add(facet("agent", record.agent));
+    if (record.agent !== this.#lastAgent) this.#facets.add(facet("agent", record.agent));
+    this.#lastAgent = record.agent;
     if ("tool" in record && record.tool !== undefined) this.#facets.add(facet("tool", record.tool));
     for (const { decision, shadow } of record.decisions ?? []) {
       if (shadow) continue;

@@ -10,8 +10,8 @@ export interface PreparedCommit extends Omit<Commit, "records"> {
   entries: readonly Entry[];
 }
 
-export function prepare({ records = [], ...commit }: Commit): PreparedCommit {
-  return { ...commit, entries: records.map((record) => toEntry(pack(record))) };
+export function prepare({ sessionId, expect, changes, records = [] }: Commit): PreparedCommit {
+  return { sessionId, expect, changes, entries: records.map((record) => toEntry(pack(record))) };
 }
 
 export async function applyCommits(
