@@ -210,7 +210,7 @@ onBothDatabases((place) => {
   test("only `create` makes a store, and `read` refuses to write", async () => {
     const location = await place();
     for (const mode of ["read", "write"] as const) {
-      await expect(openStore(location, { mode })).rejects.toThrow(/There is no store at .*openHooks/);
+      await expect(openStore(location, { mode })).rejects.toThrow(/There is no store at .*first runs/);
     }
     await open(location);
     const reader = await open(location, { mode: "read" });
