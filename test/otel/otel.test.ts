@@ -11,9 +11,10 @@ import {
 } from "@opentelemetry/sdk-trace-node";
 import { createHooks, deny, type Hooks, respond } from "hookplane";
 import { otel } from "hookplane/otel";
-import { beforeEach, expect, it, onTestFinished } from "vitest";
+import { beforeEach, describe, expect, it, onTestFinished } from "vitest";
 import { newStorePath, stored } from "../support/engine.js";
 import { cli } from "../support/environment.js";
+import { captures, placesIn, runWithSecrets } from "../support/secrets.js";
 
 const memory = new InMemorySpanExporter();
 const provider = new NodeTracerProvider({ spanProcessors: [new SimpleSpanProcessor(memory)] });
@@ -84,6 +85,22 @@ it("adds content on request, masked", async () => {
   await work(createHooks().use(otel({ content: true })));
   expect(shown()).toContain("private words [secret:api-key:");
   expect(shown()).not.toContain(key);
+});
+
+describe.each(captures)("under capture %s", (capture) => {
+  it.each([false, true])("puts no planted key in a span, with content %s", async (content) => {
+    const hooks = createHooks({ capture, onAsk() {}, onHookError() {} }).use(otel({ content }));
+    await runWithSecrets(hooks, async (note) => {
+      await expect.poll(() => hooks.approvals.list(), { timeout: 30_000 }).toHaveLength(1);
+      await hooks.approvals.approve((await hooks.approvals.list())[0]!.id, { by: note, note });
+    });
+    const names = memory.getFinishedSpans().map(({ name }) => name);
+    expect(names).toHaveLength(9);
+    const reasons = content ? "denial guard question" : "";
+    const payloads = "command error header input instructions message reply request result rewritten";
+    const masked = `note tag ${reasons} ${content && capture !== "metadata" ? payloads : ""}`.match(/\w+/g)!.sort();
+    expect(placesIn(names + shown())).toEqual({ masked, leaked: [] });
+  });
 });
 
 it("records tokens, durations, cost and decisions as metrics", async () => {
