@@ -99,10 +99,12 @@ describe("secrets", () => {
     await callTool(hooks, "asked", args);
     const error = await callTool(hooks, "halted", args).catch((thrown) => thrown);
     await hooks.flush();
-    expect(call.ran[0].command).toContain(key);
+    expect(call.ran).toEqual([{ ...args, dryRun: true }]);
+    expect(JSON.stringify(records)).toContain("SERVICE_KEY=[secret:");
     const files = readdirSync(dirname(store)).map((name) => readFileSync(join(dirname(store), name), "latin1"));
     const exported = (await cli(["export", "--store", store])).stdout;
     expect(exported).toContain('"tool":"sync"');
+    expect(exported.includes("401 for Bearer [secret:")).toBe(capture !== "metadata");
     expect([JSON.stringify(records), error.message, exported, ...files].join()).not.toContain(key);
     expect(exported.includes('"headers"')).toBe(capture !== "metadata");
   });
