@@ -1,5 +1,5 @@
 import { allow, ask, block, createHooks, deny, inject, respond, rewrite } from "hookplane";
-import { describe, expect, it } from "vitest";
+import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { callTool, never, sleep, watched } from "../support/engine.js";
 
 describe("order and strictness", () => {
@@ -110,6 +110,28 @@ describe("a hook that fails", () => {
       expect((await callTool(hooks)).status).toBe("ok");
       expect(failures).toHaveLength(1);
     });
+  });
+
+  it("is denied when its timeoutMs is up, neither sooner nor later, and its late consent runs nothing", async () => {
+    vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout"] });
+    onTestFinished(() => void vi.useRealTimers());
+    const { hooks, of } = watched();
+    const late = () => new Promise((resolve) => setTimeout(resolve, 300)).then(allow);
+    hooks.guard("tool_start", { name: "slow", timeoutMs: 200 }, late);
+    const [body, ended] = [vi.fn(), vi.fn()];
+    const run = hooks.run({}, async (run) => {
+      ended(await run.tool({ tool: "t" }, body));
+      await new Promise((resolve) => setTimeout(resolve, 500));
+    });
+    await vi.advanceTimersByTimeAsync(199);
+    expect(ended).not.toHaveBeenCalled();
+    await vi.advanceTimersByTimeAsync(1);
+    expect(ended.mock.calls).toMatchObject([[{ status: "denied" }]]);
+    await vi.advanceTimersByTimeAsync(500);
+    await run;
+    expect(body).not.toHaveBeenCalled();
+    expect(await of("tool_start")).toMatchObject([{ decisions: [{ decision: "error", failed: "closed" }] }]);
+    expect(await of("tool_end")).toMatchObject([{ status: "denied" }]);
   });
 
   it("aborts the signal at the timeout, and ignores a late answer and a late write", async () => {
