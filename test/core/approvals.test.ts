@@ -1,7 +1,7 @@
 import { ask, createHooks, deny, type Hooks, rewrite } from "hookplane";
 import { afterEach, expect, it, vi } from "vitest";
 import { callTool, collect, newStorePath, stored, watched } from "../support/engine.js";
-import { cli } from "../support/environment.js";
+import { cli, root, runProcess } from "../support/environment.js";
 
 const asking = (hooks: Hooks) => hooks.use((h) => void h.guard("tool_start", { name: "big" }, () => ask("Over $100")));
 const refund = (hooks: Hooks, amount = 500, sessionId = "s") => callTool(hooks, "refund", { amount }, sessionId);
@@ -92,6 +92,32 @@ it("admits the same action once after a restart, and nothing else", async () => 
   expect((await Promise.all(others)).map((call) => call.status)).toEqual(["pending", "pending", "pending"]);
   const same = await Promise.all([refund(hooks), refund(hooks), refund(hooks)]);
   expect(same.map((call) => call.status).sort()).toEqual(["ok", "pending", "pending"]);
+});
+
+it("runs an approved call once in a new process, which asks nobody", async () => {
+  const store = newStorePath();
+  const script = `
+    import { ask, openHooks } from "hookplane";
+    const [asked, ran] = [[], []];
+    const onAsk = ({ id }) => void asked.push(id);
+    const hooks = await openHooks({ store: process.argv[1], policy: false, askTimeoutMs: 0, onAsk });
+    hooks.guard("tool_start", { name: "large" }, () => ask("A large refund."));
+    const call = { tool: "refund", args: { amount: 500 } };
+    await hooks.run({ sessionId: "s" }, (run) => run.tool(call, (args) => ran.push(args)));
+    await hooks.close();
+    console.log(JSON.stringify({ asked, ran }));`;
+  async function start() {
+    const args = ["--input-type=module", "-e", script, store];
+    const { code, stdout, stderr } = await runProcess(process.execPath, args, { cwd: root });
+    expect(code, stderr).toBe(0);
+    return JSON.parse(stdout);
+  }
+  const unanswered = { asked: [expect.any(String)], ran: [] };
+  const first = await start();
+  expect(first).toEqual(unanswered);
+  expect((await cli(["approvals", "approve", first.asked[0], "--store", store])).code).toBe(0);
+  expect(await start()).toEqual({ asked: [], ran: [{ amount: 500 }] });
+  expect(await start()).toEqual(unanswered);
 });
 
 it("executes an approved call once, through the guards", async () => {
