@@ -1,7 +1,7 @@
 import { createHooks, deny, type Hooks, rewrite } from "hookplane";
 import { enter } from "hookplane/adapter";
 import { describe, expect, it, vi } from "vitest";
-import { callTool, newStorePath, sleep, stored, watched } from "../support/engine.js";
+import { callTool, newStorePath, sleep, stored, watch, watched } from "../support/engine.js";
 
 /** What a guard would read in this session now. */
 async function peek(hooks: Hooks, read: (ctx: any) => unknown, options: object = { sessionId: "s" }) {
@@ -195,6 +195,35 @@ describe.each([
       );
     await Promise.all(Array.from({ length: 100 }, (_, id) => one(`id${id}`)));
     expect(wrong).toEqual([]);
+  });
+
+  it("keeps the events and the cost of 100 interleaved runs apart", async () => {
+    const hooks = await open();
+    const { records, of } = watch(hooks);
+    const ids = Array.from({ length: 100 }, (_, at) => at + 1);
+    const one = (id: number) =>
+      hooks.session({ id: `s${id}`, tags: { tenant: `t${id}` } }, () =>
+        hooks.run({ agent: `a${id}` }, async (run) => {
+          for (const _ of [0, 1]) {
+            // At $2 a million, each call costs `id` cents.
+            const reply = { text: "ok", usage: { inputTokens: id * 5000, outputTokens: 0 } };
+            await run.llm({ model: "gpt-4.1" }, () => sleep(id % 7, reply));
+          }
+        }),
+      );
+    await Promise.all(ids.map(one));
+    const ends = await of("run_end");
+    const cents = ({ costUsd }: any) => Math.round(costUsd * 100);
+    for (const id of ids) {
+      const end = ends.find(({ sessionId }) => sessionId === `s${id}`);
+      const own = records.filter(({ runId }) => runId === end.runId);
+      expect(own.map((e) => `${e.sessionId} ${e.tags.tenant} ${e.agent}`)).toEqual(
+        Array(8).fill(`s${id} t${id} a${id}`),
+      );
+      const read = async (ctx: any) => [ctx.session, await ctx.totals({ tag: "tenant" })].map(cents);
+      const totals = await peek(hooks, read, { sessionId: `s${id}`, tags: { tenant: `t${id}` } });
+      expect([cents(end), ...totals]).toEqual([2 * id, 2 * id, 2 * id]);
+    }
   });
 });
 
