@@ -2,6 +2,7 @@ import { randomBytes } from "node:crypto";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { openStore } from "../../src/store/index.js";
+import { callTool, stored } from "../support/engine.js";
 import {
   approval,
   countRows,
@@ -29,10 +30,10 @@ onBothDatabases((place) => {
     await save(first, ...written);
     await first.close();
     const store = await open(location, { mode: "read" });
-    const stored = await everything(store);
-    expect(withoutPlace(stored)).toEqual(written);
-    expect(stored.map((one) => one.cursor)).toEqual(written.map((_, at) => at + 1));
-    expect(stored[12].chain).toMatchObject({ n: 7, prev: stored[5].chain.hash });
+    const found = await everything(store);
+    expect(withoutPlace(found)).toEqual(written);
+    expect(found.map((one) => one.cursor)).toEqual(written.map((_, at) => at + 1));
+    expect(found[12].chain).toMatchObject({ n: 7, prev: found[5].chain.hash });
     expect(await store.lastCursor()).toBe(18);
     expect(store.fingerprintKey).toBe(first.fingerprintKey);
     expect(store.fingerprintKey).not.toBe((await open(place())).fingerprintKey);
@@ -123,6 +124,18 @@ onBothDatabases((place) => {
       expect((await store.report({ by })).rows.map((row) => row.key).sort()).toEqual(texts.toSorted());
     }
     expect(await store.verify()).toMatchObject({ ok: true, sessions: texts.length });
+  });
+
+  test("keeps a tool's result with a NUL, short or long, and the records around it", async () => {
+    const location = await place();
+    const hooks = await stored({ store: location });
+    const results = ["before", "a\0b", "a\0b ".repeat(5000), "after"];
+    await Promise.all(results.map((result, at) => callTool(hooks, `t${at}`, {}, `s${at}`, result)));
+    await hooks.close();
+    const store = await open(location);
+    const ends = await everything(store, { type: "tool_end" });
+    expect(ends.sort((a, b) => a.tool.localeCompare(b.tool)).map(({ result }) => result)).toEqual(results);
+    expect(await store.verify()).toMatchObject({ ok: true, sessions: 4, records: 24 });
   });
 
   test("gives back any JSON, also data that looks like its own references", async () => {
