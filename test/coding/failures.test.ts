@@ -1,11 +1,12 @@
 import { spawn } from "node:child_process";
 import { createHmac, hash } from "node:crypto";
-import { readdirSync, truncateSync } from "node:fs";
+import { readdirSync, readFileSync, truncateSync } from "node:fs";
 import { join } from "node:path";
 import { Readable } from "node:stream";
 import { text } from "node:stream/consumers";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
+import { secondsFor } from "../../src/adapters/coding/flags.js";
 import { hosts, render } from "../../src/adapters/coding/hosts.js";
 import { judge } from "../../src/adapters/coding/judge.js";
 import * as light from "../../src/adapters/coding/light-builtins.js";
@@ -47,16 +48,39 @@ describe.each(hostNames)("%s fails closed", (host) => {
 });
 
 describe("a module", () => {
-  test.each([
-    ["throws on import", 'throw new Error("Broken.");', [], "Broken."],
-    ["never settles", guarding("return new Promise(() => {});", "timeoutMs: 200"), [], "could not be completed"],
-    ["loops without yielding", guarding("for (;;);"), ["--timeout", "2"], "within 2 seconds"],
-    ["exits", guarding("process.exit(0);"), [], "exit code 0"],
-  ])("that %s is a denial", async (_, code, flags, reason) => {
-    const p = withModule("codex", code);
-    const answer = await p.send("PreToolUse", p.call("Bash", { command: "ls" }), flags);
-    expect(answer).toMatchObject({ decision: "deny", reason: expect.stringContaining(reason) });
-    expect(await p.story()).toContain("tool_end:denied");
+  describe.each(hostNames)("under %s", (host) => {
+    test.each([
+      ["throws on import", 'throw new Error("Broken.");', [], "Broken."],
+      ["never settles", guarding("return new Promise(() => {});", "timeoutMs: 200"), [], "could not be completed"],
+      ["loops without yielding", guarding("for (;;);"), ["--timeout", "2"], "within 2 seconds"],
+      ["exits", guarding("process.exit(0);"), [], "exit code 0"],
+    ])("that %s is a denial", async (_, code, flags, reason) => {
+      const p = withModule(host, code);
+      const answer = await p.send(p.names.before, p.call(p.names.shell, { command: "ls" }), flags);
+      expect(answer).toMatchObject({ decision: "deny", reason: expect.stringContaining(reason) });
+      expect(await p.story()).toContain("tool_end:denied");
+    });
+  });
+
+  test("that is stuck is denied by default sooner than install has each host give up", async () => {
+    const stuck = guarding("Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 100_000);");
+    const settings = {
+      "claude-code": { file: ".claude/settings.json", perSecond: 1 },
+      codex: { file: ".codex/hooks.json", perSecond: 1 },
+      gemini: { file: ".gemini/settings.json", perSecond: 1000 },
+    };
+    const check = async (host: HostName) => {
+      const p = withModule(host, stuck);
+      await p.run(["install", host]);
+      const { file, perSecond } = settings[host];
+      const { hooks } = JSON.parse(readFileSync(join(p.root, file), "utf8"));
+      const patience = (event: string) => hooks[event][0].hooks[0].timeout / perSecond;
+      const { decision, reason = "" } = await p.shell("ls");
+      expect(decision, host).toBe("deny");
+      expect(Number(/within (\d+) seconds/.exec(reason)?.[1]), host).toBeLessThan(patience(p.names.before));
+      expect(secondsFor("stop").own, host).toBeLessThan(patience(p.names.stop));
+    };
+    await Promise.all(hostNames.map(check));
   });
 
   test("cannot corrupt the answer by printing", async () => {
@@ -104,18 +128,19 @@ test("a damaged cache changes no answer", async () => {
 describe("the starter policy", () => {
   test("judges a 5 MB command that arrives in pieces, and refuses one past the limit", async () => {
     const p = project("claude-code", codingPolicy);
-    const pipe = (command: string) => {
+    const pipe = (command: string, end?: number) => {
       const child = spawn(process.execPath, [cliPath, "hook", "claude-code", "--timeout", "100"], {
         cwd: p.root,
         env: p.env,
       });
-      const event = p.payload("PreToolUse", p.call("Bash", { command }));
+      const event = p.payload("PreToolUse", p.call("Bash", { command })).slice(0, end);
       Readable.from(event.match(/.{1,50000}/gs) ?? []).pipe(child.stdin);
       return text(child.stdout);
     };
     const long = `echo ${"lorem ipsum ".repeat(440_000)}`;
-    expect(await pipe(`${long}; git reset --hard`)).toContain("discards uncommitted work");
+    expect(await pipe(`${long}; git reset --hard`)).toMatch(/"permissionDecision":"deny".*discards uncommitted work/);
     expect(await pipe(`${long}; ls`)).toBe("");
+    expect(await pipe(`${long}; ls`, 4_000_000)).toMatch(/"permissionDecision":"deny".*not a whole JSON object/);
     expect(await pipe(long.repeat(4))).toContain("limit of 16 MiB");
   });
 
