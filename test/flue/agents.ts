@@ -310,3 +310,19 @@ test("a stream that reports its usage at the start and again in total counts onc
   expect(s.server.requests).toMatchObject([{ stream: true }]);
   expect(s.probe.of("llm_end")).toMatchObject([{ usage: { inputTokens: 50, outputTokens: 30 } }]);
 });
+
+test("of the two counts in an Anthropic stream, the last is the usage", async () => {
+  const s = await stage([{ text: ["One ", "two."], usage: { inputTokens: 50, outputTokens: 30 } }], undefined);
+  await s.send();
+  await s.probe.settle();
+  expect(s.server.requests).toMatchObject([{ stream: true }]);
+  expect(s.probe.of("llm_end")).toMatchObject([{ usage: { inputTokens: 50, outputTokens: 30 } }]);
+});
+
+test("a write to Anthropic's one-hour cache costs twice the input", async () => {
+  const usage = { inputTokens: 100_000, cacheWriteTokens: 100_000, cacheWrite1hTokens: 100_000, outputTokens: 0 };
+  const s = await stage([{ text: "Done.", usage }], undefined);
+  await s.send();
+  await s.probe.settle();
+  expect(s.probe.of("llm_end")[0]?.costUsd).toBeCloseTo(0.6, 9);
+});
