@@ -1,6 +1,7 @@
 import {
   AgentTool,
   BaseAgent,
+  FunctionTool,
   InMemoryRunner,
   type InvocationContext,
   LoopAgent,
@@ -17,6 +18,7 @@ import { z } from "zod";
 import { resultsIn } from "../../src/coverage/cast.js";
 import { Probe } from "../../src/coverage/probe.js";
 import type { Script } from "../../src/testing/scripted-model/index.js";
+import { cyclicBodies } from "../support/scripted.js";
 import { callRefund, send, stage } from "./support.js";
 
 const noRefunds: Plugin = (hooks) => hooks.guard("tool_start", { name: "no", tool: "refund" }, () => deny("No."));
@@ -172,4 +174,14 @@ test("the target stays bare, and shares its agents with the wrapped runner", asy
   await send(withHooks(bare, s.hooks));
   await send(bare, "Go.", "two");
   expect([s.refunds, await s.agents()]).toEqual([[500], [" > a ok"]]);
+});
+
+test.each(cyclicBodies)("a tool's %s with a cycle goes as it would without hooks", async (_, execute, end) => {
+  const s = await stage(triesRefund, (hooks) => hooks.guard("tool_end", { name: "reads" }, (e) => void e.result));
+  const tools = [new FunctionTool({ name: "refund", description: "Sends money back.", execute })];
+  const runner = () => new InMemoryRunner({ agent: s.agent("support", { tools }) });
+  const play = async (one: InMemoryRunner) => [await send(one).catch(String), resultsIn(s.server.requests.at(-1))];
+  expect(await play(withHooks(runner(), s.hooks))).toEqual(await play(runner()));
+  await s.probe.settle();
+  expect(s.probe.of("tool_end")).toMatchObject([end]);
 });

@@ -3,7 +3,7 @@ import { withHooks } from "hookplane/ai";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { z } from "zod";
 import type { Script } from "../../src/testing/scripted-model/index.js";
-import { all, calling, recording, scripted } from "../support/scripted.js";
+import { all, calling, cyclicBodies, recording, scripted } from "../support/scripted.js";
 import { versions } from "./versions.js";
 
 const callRefund = calling("refund", { amount: 500 }, "call_1");
@@ -28,6 +28,20 @@ describe.each(versions)("%s", (version, { ai, openai }) => {
     for (const target of [options.model, ai.generateText, { tools: {} }, undefined, { version: "agent-v1" }]) {
       expect(() => withHooks(target as any, hooks)).toThrow(/takes a ToolLoopAgent/);
     }
+  });
+
+  test.each(cyclicBodies)("a tool's %s with a cycle goes as it would without hooks", async (_, cyclic, end) => {
+    const { options, hooks, execute, server, records } = await setUp();
+    execute.mockImplementation(cyclic);
+    hooks.guard("tool_end", { name: "reads" }, (e) => void [e.result, e.error]);
+    const play = async (agent: any) => {
+      const outcome = await agent.generate({ prompt }).then(({ text }: any) => text, String);
+      return [outcome, server.sent()];
+    };
+    const bare = new ai.ToolLoopAgent(options);
+    expect(await play(withHooks(bare, hooks))).toEqual(await play(bare));
+    await hooks.flush();
+    expect(records.filter(({ type }) => type === "tool_end")).toMatchObject([end]);
   });
 
   test("a subclass is wrapped, unless it has a loop of its own", async () => {

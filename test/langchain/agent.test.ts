@@ -15,8 +15,9 @@ import {
 } from "langchain";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { z } from "zod";
+import { resultsIn } from "../../src/coverage/cast.js";
 import { callRefund, input, setUp } from "../langgraph/support.js";
-import { all, calling } from "../support/scripted.js";
+import { all, calling, cyclicBodies } from "../support/scripted.js";
 
 const ways: Record<string, (agent: any, hooks: any) => Promise<unknown>> = {
   invoke: (agent) => agent.invoke(input),
@@ -172,4 +173,18 @@ test("a hosted tool is recorded, and a guard on it is warned of", async () => {
   await withHooks(createAgent({ model, tools: [{ type: "web_search" }] }), hooks).invoke(input);
   expect(await seen("tool_end", "tool", "status")).toEqual(["web_search ok"]);
   expect(warnings).toEqual([expect.stringContaining("no-search")]);
+});
+
+test.each(cyclicBodies)("a tool's %s with a cycle goes as it would without hooks", async (_, cyclic, end) => {
+  const { model, refund, hooks, body, server, records } = await setUp();
+  body.mockImplementation(cyclic);
+  hooks.guard("tool_end", { name: "reads" }, (e) => void [e.result, e.error]);
+  const play = async (agent: any) => {
+    const outcome = await agent.invoke(input).then(({ messages }: any) => messages.at(-1).content, String);
+    return [outcome, resultsIn(server.requests.at(-1))];
+  };
+  const bare = createAgent({ model, tools: [refund] });
+  expect(await play(withHooks(bare, hooks))).toEqual(await play(bare));
+  await hooks.flush();
+  expect(records.filter(({ type }) => type === "tool_end")).toMatchObject([end]);
 });

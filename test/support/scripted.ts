@@ -32,3 +32,12 @@ export async function all<T>(stream: AsyncIterable<T> | Promise<AsyncIterable<T>
   for await (const item of await stream) items.push(item);
   return items;
 }
+
+const knotted = <T extends object>(value: T) => Object.assign(value, { self: value });
+const tangled = { message: expect.stringContaining("Tangled.") };
+
+/** Tool bodies whose outcome refers to itself, each with what its `tool_end` must hold. */
+export const cyclicBodies: [string, () => Promise<unknown>, object][] = [
+  ["result", async () => knotted({ id: 17 }), { status: "ok", result: { id: 17, self: "[circular]" } }],
+  ["error", () => Promise.reject(knotted(new Error("Tangled."))), { status: "error", error: tangled }],
+];
