@@ -4,7 +4,7 @@ import { expect, onTestFinished, test } from "vitest";
 import { collect, newStorePath, stored } from "../support/engine.js";
 import { runProcess } from "../support/environment.js";
 
-test("a paused call that a new process resumes with a new context runs once, and nobody is asked twice", async () => {
+test("a paused call that a new process resumes with a new context runs once, and its guard asks once", async () => {
   const model = await startScriptedModel([{ toolCalls: [{ tool: "refund", args: { amount: 500 } }] }, "Done."]);
   onTestFinished(() => model.close());
   const store = newStorePath();

@@ -183,5 +183,12 @@ export function toJson(value: unknown, key?: string): Json | undefined {
 }
 
 export function parseFrozen<T = Json>(text: string): T {
-  return JSON.parse(text, (_, value) => Object.freeze(value)) as T;
+  // A reviver would make the parse several times slower.
+  return frozen(JSON.parse(text)) as T;
+}
+
+function frozen(value: unknown): unknown {
+  if (typeof value !== "object" || value === null) return value;
+  for (const inner of Object.values(value)) frozen(inner);
+  return Object.freeze(value);
 }
