@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { AsyncLocalStorage } from "node:async_hooks";
 import { createRequire } from "node:module";
 import { setTimeout as sleep } from "node:timers/promises";
 import { createHooks, deny } from "hookplane";
@@ -53,8 +54,24 @@ async function hookable(amount) {
   return ran;
 }
 
+// The least that a call with Hookplane's guarantees could cost: a frozen event with its time, an async context
+// for the guards and another for the tool, and a history. It has no spans, handler contexts or counts.
+const context = new AsyncLocalStorage();
+const checks = limits.map((limit) => (e) => e.args.amount > limit);
+const objects = (event) => checks.some((check) => check(event));
+async function leastCall(history, { tool, args }) {
+  const event = Object.freeze({ tool, time: Date.now(), args: Object.freeze(Object.assign({}, args)) });
+  if (context.run(checks, objects, event)) return false;
+  return history.push({ tool, args: event.args, result: context.run(event, execute, args) }) > 0;
+}
+async function least(amount) {
+  const history = [];
+  for (let call = 0; call < batch; call++) await leastCall(history, { tool: "refund", args: { amount } });
+  return history.length;
+}
+
 const work = {};
-for (const [name, calls] of Object.entries({ hookplane, tapable, hookable })) {
+for (const [name, calls] of Object.entries({ hookplane, tapable, hookable, least })) {
   assert.equal(await calls(1001), 0);
   work[name] = async () => assert.equal(await calls(1000), batch);
 }
@@ -62,6 +79,7 @@ const ms = await compare(work, { rounds: 200 });
 for (const [name, beside, atMost] of [
   ["tapable", "tapable's `AsyncSeriesBailHook`, 10 taps", 3],
   ["hookable", "hookable's `callHook`, 10 hooks"],
+  ["least", "a sketch with only its guarantees"],
 ]) {
   const detail = `${duration(ms.hookplane / batch)} against ${duration(ms[name] / batch)}`;
   result({ work: "one `run.tool` through 10 guards", beside, value: ms.hookplane / ms[name], atMost, detail });

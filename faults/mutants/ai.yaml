@@ -14,8 +14,8 @@ arguments:
 
 withhold:
   file: src/adapters/ai/tools.ts
-  text: "return outcome.changed ? this.#substitute(outcome) : result;"
-  replacement: return result;
+  text: "(outcome.changed ? this.#substitute(outcome) : result)"
+  replacement: result
   test: test/ai/contract.test.ts
   filter: ai 7 .*chat, unstreamed withhold a tool's result$
 

@@ -125,7 +125,9 @@ export class ToolCall {
   /** ADK's own confirmations and credentials. */
   #heldBackByAdk(args: Args): MaybePromise<Status | undefined> {
     const { actions, functionCallId: id = "", toolConfirmation } = this.context;
-    if (actions.requestedToolConfirmations[id] || actions.requestedAuthConfigs[id]) return "paused";
+    // Listing no keys is much faster than looking up an id that is new each time.
+    const asks = (requests: object) => Object.keys(requests).includes(id);
+    if (asks(actions.requestedToolConfirmations) || asks(actions.requestedAuthConfigs)) return "paused";
     if (toolConfirmation?.confirmed !== false) return undefined;
     return this.tool.checkRequireConfirmation(args, this.context).then((gated) => (gated ? "denied" : undefined));
   }

@@ -7,8 +7,9 @@ import { Asides } from "./asides.js";
 import { approvalIds, inputOf, withInput } from "./input.js";
 import { isClientCall, type SdkMessage, type Step } from "./sdk.js";
 
-/** The agent behind each running tool. The SDK has no handoff, so an agent that starts in a tool counts as one. */
-export const delegators = new WeakMap<Span, AgentSpan>();
+/** On a running tool's span: the agent behind it. The SDK has no handoff, so an agent that starts in a tool counts as one. */
+export const delegator = Symbol("hookplane.delegator");
+export type Delegating = Span & { [delegator]?: AgentSpan };
 
 /** By a tool call's input, which is all that a stream transform can tell its call by. */
 export const callers = new WeakMap<object, Call>();
@@ -60,8 +61,8 @@ export class Call {
 
   async #begin(messages: SdkMessage[]): Promise<AgentSpan> {
     const agent = this.name;
-    const outer = currentSpan();
-    const move = outer && (await delegators.get(outer)?.handoff({ to: agent }));
+    const from = (currentSpan() as Delegating | undefined)?.[delegator];
+    const move = from && (await from.handoff({ to: agent }));
     if (move && move.status !== "ok") throw refusal(move.status, move.reason ?? "", move.approvalId);
     this.#userMessage = messages.findLast((message) => message.role === "user");
     const [resumeKey] = approvalIds(messages);

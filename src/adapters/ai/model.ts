@@ -38,10 +38,14 @@ export class GuardedModel implements Model, Stage {
     let usage: Fields | undefined;
     try {
       for (;;) {
-        exchange = await Exchange.start(this, params);
-        const result = await exchange.end(exchange.answer ?? (await this.model.doGenerate(exchange.params)));
+        // Most of these steps wait for nothing, and each needless `await` costs as much as ten guards.
+        const started = Exchange.start(this, params);
+        exchange = started instanceof Promise ? await started : started;
+        const ended = exchange.end(exchange.answer ?? (await this.model.doGenerate(exchange.params)));
+        const result = ended instanceof Promise ? await ended : ended;
         usage = sumUsage(usage, result.usage);
-        if (!(await exchange.sentBack(result))) return usage === result.usage ? result : { ...result, usage };
+        const again = exchange.sentBack(result);
+        if (!again || !(await again)) return usage === result.usage ? result : { ...result, usage };
       }
     } catch (error) {
       await exchange?.fail(error);

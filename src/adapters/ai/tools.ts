@@ -1,8 +1,9 @@
 import type { ToolOutcome } from "../../core/api.js";
+import { andThen } from "../../core/async.js";
 import type { AgentSpan, ToolSpan } from "../../core/span-api.js";
 import { asText } from "../shared/as-text.js";
 import { holdsResult } from "../shared/holds-result.js";
-import { type Call, callers, delegators, refusal } from "./call.js";
+import { type Call, callers, type Delegating, delegator, refusal } from "./call.js";
 import { toOutput } from "./prompt.js";
 import type { Execution, Piece, Tool } from "./sdk.js";
 
@@ -71,7 +72,7 @@ class ToolCall {
   run(agent: AgentSpan, name: string): unknown {
     const { span, tool, execution } = this;
     if (span.outcome) return this.#substitute(span.outcome);
-    delegators.set(span, agent);
+    (span as Delegating)[delegator] = agent;
     const args = span.args;
     try {
       const output = span.within(() => tool.execute?.(args, execution));
@@ -103,9 +104,8 @@ class ToolCall {
     if (held || final !== result) yield final;
   }
 
-  async #end(result: unknown): Promise<unknown> {
-    const outcome = await this.span.end({ result });
-    return outcome.changed ? this.#substitute(outcome) : result;
+  #end(result: unknown): unknown {
+    return andThen(this.span.end({ result }), (outcome) => (outcome.changed ? this.#substitute(outcome) : result));
   }
 
   async #fail(error: unknown): Promise<unknown> {
