@@ -56,8 +56,8 @@ own-callbacks:
 
 chain-callbacks:
   file: src/adapters/shared/pregel/own-callbacks.ts
-  text: if (!ambient ||
-  replacement: if (true ||
+  text: if (!ambient && !inGenerator()) return given;
+  replacement: return given;
   test: test/langchain/bypasses.test.ts
   filter: a function in a chain
 
