@@ -56,7 +56,7 @@ own-callbacks:
 
 chain-callbacks:
   file: src/adapters/shared/pregel/own-callbacks.ts
-  text: if (!ambient && !inGenerator()) return given;
+  text: if (inCallbackHandler()) return given;
   replacement: return given;
   test: test/langchain/bypasses.test.ts
   filter: a function in a chain
@@ -111,8 +111,15 @@ team-member:
   filter: share a name
 
 generator-body:
-  file: src/adapters/shared/pregel/own-callbacks.ts
-  text: if (!ambient && !inGenerator()) return given;
-  replacement: if (!ambient) return given;
+  file: src/adapters/shared/pregel/graph.ts
+  text: keepContextInGenerators();
+  replacement: ;
   test: test/langgraph/graphs.test.ts
   filter: in a generator's body
+
+traceable:
+  file: src/adapters/shared/pregel/own-callbacks.ts
+  text: if (inCallbackHandler()) return given;
+  replacement: if (!ambient) return given;
+  test: test/langgraph/graphs.test.ts
+  filter: LangSmith's traceable

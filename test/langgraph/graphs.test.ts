@@ -15,6 +15,7 @@ import { createReactAgent, ToolNode, toolsCondition } from "@langchain/langgraph
 import { createSupervisor } from "@langchain/langgraph-supervisor";
 import { block, deny, inject, rewrite } from "hookplane";
 import { guardModel, guardTools, stopGate, withHooks } from "hookplane/langgraph";
+import { getCurrentRunTree, traceable } from "langsmith/traceable";
 import { beforeEach, describe, expect, test, vi } from "vitest";
 import { z } from "zod";
 import { all, calling } from "../support/scripted.js";
@@ -109,17 +110,28 @@ test("a version that runs its graphs in another way is refused", async () => {
 });
 
 describe("a model or tool that was not wrapped", () => {
-  test.each(["invoke", "stream"])("is seen in a generator's body, which a node runs with %s", async (how) => {
+  const generator = (work: any) =>
+    RunnableLambda.from(async function* () {
+      getCurrentRunTree(true)?.createChild({ name: "mine" });
+      yield await work();
+    });
+  const hideouts: Record<string, (work: () => Promise<unknown>) => Promise<unknown>> = {
+    "a generator's body": (work) => generator(work).invoke({}),
+    "a generator's body, streamed": (work) => all(generator(work).stream({})),
+    "a chain in a generator's body": (work) => generator(() => RunnableLambda.from(work).invoke({})).invoke({}),
+    "LangSmith's traceable": (work) => traceable(work)(),
+    "traceable in a generator's body": (work) => generator(traceable(work)).invoke({}),
+  };
+  test.each(Object.keys(hideouts))("is seen in %s", async (place) => {
     const { model, refund, hooks, seen, server } = await setUp(["One.", "Two."]);
     hooks.guard("llm_start", { name: "one" }, (_, ctx) => (ctx.run.modelCalls > 0 ? deny("Enough.") : undefined));
-    const steps = RunnableLambda.from(async function* () {
-      yield await refund.invoke({ amount: 1 });
-      yield (await model.invoke("First.")).text;
-      yield (await model.invoke("Second.")).text;
-    });
-    const node = async () => void (how === "invoke" ? await steps.invoke({}) : await all(steps.stream({})));
-    await expect(withHooks(single(node), hooks).invoke(input)).rejects.toMatchObject({ code: "denied" });
+    const work = async () => {
+      return [await refund.invoke({ amount: 1 }), await model.invoke("First."), await model.invoke("Second.")];
+    };
+    const graph = single(() => hideouts[place]!(work).then(() => ({})));
+    await expect(withHooks(graph, hooks).invoke(input)).rejects.toMatchObject({ code: "denied" });
     expect(server.requests).toHaveLength(1);
+    expect(await seen("llm_end", "status")).toEqual(["ok", "denied"]);
     expect(await seen("tool_end", "tool", "result")).toEqual(["refund sent to 4471"]);
   });
 

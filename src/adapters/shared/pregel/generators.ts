@@ -1,27 +1,31 @@
 import { AsyncLocalStorageProviderSingleton as contexts } from "@langchain/core/singletons";
-import { currentScope } from "./scope.js";
+import { currentScope, type Scope } from "./scope.js";
 
-const mark = Symbol("hookplane.generator");
-let marking = false;
+/** An empty context, as a plain node has. LangSmith reads it too, so it must be one that LangChain made. */
+const blanks = new WeakMap<Scope, object>();
+let filling = false;
 
 /**
- * LangChain runs the steps of a generator with no ambient config, and so without the watch. It runs callback
- * handlers so too, which are no part of the run. Inside a guarded graph this tells the two apart.
+ * LangChain runs the steps of a generator in no context at all. It runs callback handlers so too, which are
+ * no part of the run. Inside a guarded graph this gives the steps an empty one, to tell the two apart.
  */
-export function markGenerators(): void {
-  if (marking) return;
-  marking = true;
+export function keepContextInGenerators(): void {
+  if (filling) return;
+  filling = true;
   const { runWithConfig } = contexts;
   contexts.runWithConfig = function <T>(config: unknown, step: () => T, withoutRoot?: boolean): T {
+    const scope = withoutRoot ? currentScope() : undefined;
     const storage = this.getInstance();
-    const marked = () => {
-      const store = storage.getStore();
-      return store?.extra ? step() : storage.run({ ...store, [mark]: true }, step);
+    const inContext = () => {
+      if (!scope || storage.getStore() !== undefined) return step();
+      if (!blanks.has(scope)) runWithConfig.call(this, undefined, () => blanks.set(scope, storage.getStore()));
+      return storage.run(blanks.get(scope), step);
     };
-    return runWithConfig.call(this, config, withoutRoot && currentScope() ? marked : step, withoutRoot) as T;
+    return runWithConfig.call(this, config, scope ? inContext : step, withoutRoot) as T;
   };
 }
 
-export function inGenerator(): boolean {
-  return contexts.getInstance().getStore()?.[mark] === true;
+/** In a guarded graph, only a callback handler has no context. `traceable` and generators have one without a config. */
+export function inCallbackHandler(): boolean {
+  return contexts.getInstance().getStore() === undefined;
 }

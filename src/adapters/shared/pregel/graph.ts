@@ -2,7 +2,7 @@ import type { RunnableConfig } from "@langchain/core/runnables";
 import type { Hooks } from "../../../core/api.js";
 import { HookplaneError } from "../../../core/errors.js";
 import { wrapOnce } from "../wrap-once.js";
-import { markGenerators } from "./generators.js";
+import { keepContextInGenerators } from "./generators.js";
 import { guardNodes } from "./nodes.js";
 import { watchModelCalls } from "./own-callbacks.js";
 import { GraphRun } from "./run.js";
@@ -17,7 +17,7 @@ const diverted = new WeakSet<Graph>();
 export function guardGraph(graph: Graph, hooks: Hooks, framework: string, into?: Graph): Graph {
   watchToolCalls();
   watchModelCalls();
-  markGenerators();
+  keepContextInGenerators();
   return wrapOnce(graph, hooks, (bare, all) =>
     guardCopy(bare, all, framework, into ?? keepSettings(bare.withConfig({}), graph)),
   );

@@ -6,7 +6,7 @@ import { BaseLLM } from "@langchain/core/language_models/llms";
 import { ChatModelStream } from "@langchain/core/language_models/stream";
 import type { RunnableConfig } from "@langchain/core/runnables";
 import { ambientConfig, handlersOf, none, withCallbacks, withHandler } from "./callbacks.js";
-import { inGenerator } from "./generators.js";
+import { inCallbackHandler } from "./generators.js";
 import { RelayModel } from "./relay-model.js";
 import { currentScope } from "./scope.js";
 import { watch } from "./watch.js";
@@ -93,8 +93,7 @@ function watched(given: Options, fallback?: Callbacks): Options {
   if (callbacks === none) return given;
   if (!callbacks) {
     const ambient = ambientConfig();
-    // It is a callback handler's call.
-    if (!ambient && !inGenerator()) return given;
+    if (inCallbackHandler()) return given;
     // It is part of a guarded model's call.
     if (scope.trustsModelNode && ambient?.metadata?.langgraph_node === "model_request") return given;
     callbacks = ambient?.callbacks ?? fallback;

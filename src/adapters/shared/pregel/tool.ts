@@ -11,7 +11,7 @@ import { interopSafeParseAsync, isInteropZodSchema } from "@langchain/core/utils
 import { HookplaneError } from "../../../core/errors.js";
 import { derive } from "../derive.js";
 import { ambientConfig, withCallbacks, withHandler } from "./callbacks.js";
-import { inGenerator } from "./generators.js";
+import { inCallbackHandler } from "./generators.js";
 import { currentScope } from "./scope.js";
 import { callTool } from "./tool-call.js";
 import { requireUndecided, toolNames, vouchFor, watch } from "./watch.js";
@@ -72,7 +72,7 @@ export function watchToolCalls(): void {
   StructuredTool.prototype.call = function (this: StructuredTool, ...args: Parameters<typeof call>) {
     const scope = guarded.get(this) === this ? undefined : currentScope();
     if (!scope) return call.apply(this, args);
-    if (inGenerator()) args[1] = watching(parseCallbackConfigArg(args[1]));
+    if (!inCallbackHandler()) args[1] = watching(parseCallbackConfigArg(args[1]));
     return requireUndecided(scope, this.name).then(() => call.apply(this, args));
   } as typeof call;
 }
