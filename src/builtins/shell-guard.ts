@@ -90,12 +90,14 @@ class Judge implements Listener {
     return covers.includes("whole") ? "whole" : covers.includes("start") ? "start" : "no";
   }
 
-  /** Allowing `git push origin topic` must not allow `git push origin topic --force`. */
+  /** Allowing `git push origin topic` must not allow it with `--force`, nor `git branch -D tmp` allow it with `main`. */
   #addedHazard(command: Command): Verdict | undefined {
     const hazard = hazardOf(command);
     if (!hazard) return;
     const accepts = (pattern: Pattern) =>
-      pattern.covers(command) !== "no" && hazardOf(pattern.startOf(command))?.reason === hazard.reason;
+      pattern.namesNoTarget &&
+      pattern.covers(command) !== "no" &&
+      hazardOf(pattern.startOf(command))?.reason === hazard.reason;
     return this.#rules.allow.some(accepts) ? undefined : hazard;
   }
 

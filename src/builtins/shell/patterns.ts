@@ -47,7 +47,16 @@ export class Pattern {
       return word === arg || (arg !== undefined && !isUnknown(arg) && !arg.includes("..") && matchesGlob(word, arg));
     };
     if (!matchesGlob(this.#program, program) || !words.every(fits)) return "no";
-    return open || args.length === words.length ? "whole" : "start";
+    if (open || args.length === words.length) return "whole";
+    // `topic/*` says which targets are meant, so a further one must be such a one too.
+    const last = words.at(-1) ?? "";
+    const stray = (arg: string, at: number) => at >= words.length && !arg.startsWith("-") && !fits(last, at);
+    return last.includes(STAR) && args.some(stray) ? "no" : "start";
+  }
+
+  /** Whether it allows a kind of command, as `git reset --hard` does, and not one on certain targets. */
+  get namesNoTarget(): boolean {
+    return this.#operands.length <= (this.#program === "git" ? 1 : 0);
   }
 
   /** The command without the arguments that follow this pattern's words. */
