@@ -49,6 +49,16 @@ onBothDatabases((place) => {
     ]);
   });
 
+  test("an agent whose records are all refused, markers too, holds up no other", async () => {
+    const { hooks } = await refusing(await place(), "agent = 'odd'", { audit: "strict" });
+    const statuses = [];
+    for (const agent of ["odd", "good"]) {
+      statuses.push((await hooks.run({ agent }, (run) => run.tool({ tool: "t" }, () => {}))).status);
+    }
+    expect(statuses).toEqual(["denied", "ok"]);
+    expect(await collect(hooks.records({ type: "gap" }))).toHaveLength(6);
+  });
+
   test("a database that refuses every record is down, and none is lost", async () => {
     const { hooks, allow } = await refusing(await place(), "n > 0");
     await callTool(hooks);

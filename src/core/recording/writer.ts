@@ -177,8 +177,13 @@ export class Writer {
     }
     const spill = new Spill();
     spill.add(commit);
+    // The agent's name or a tag may be the very thing that is refused.
+    const bare = spill.commits().map((one) => ({
+      ...one,
+      records: one.records?.map((marker) => ({ ...marker, agent: "", tags: {} })),
+    }));
     // If the marker is refused too, the fault is the store's, and the records are held as in any outage.
-    await this.store.write(spill.commits()).catch((cause: unknown) => {
+    await this.store.write(bare).catch((cause: unknown) => {
       throw new HookplaneError("store", reason, { cause });
     });
     this.warn(`A record of session "${commit.sessionId}" was refused, and a gap marker stands for it. ${reason}`);
