@@ -121,7 +121,7 @@ judged-arguments:
 
 changed-instance:
   file: src/core/spans/tool-span.ts
-  text: this.#tampered = watchInstances(this.args);
+  text: step.tampered = watchInstances(this.args);
   replacement: ;
   test: test/core/dispatch.test.ts
   filter: while a person decided

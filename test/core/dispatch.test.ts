@@ -208,11 +208,18 @@ describe("events are read-only", () => {
         return hooks.approvals.approve(id);
       },
     });
-    hooks.guard("tool_start", { name: "person" }, () => ask("Pay?"));
-    expect((await callTool(hooks, "pay", argsWith(money))).ran).toHaveLength(1);
+    const counts: number[] = [];
+    hooks.guard("tool_start", { name: "person" }, (_, ctx) => {
+      counts.push(ctx.session.count("pay"));
+      return ask("Pay?");
+    });
+    expect((await callTool(hooks, "pay", argsWith(money), "s")).ran).toHaveLength(1);
     amount = 999;
-    const call = await callTool(hooks, "pay", argsWith(money));
+    const call = await callTool(hooks, "pay", argsWith(money), "s");
     expect(call).toMatchObject({ status: "denied", ran: [], reason: expect.stringContaining("was changed") });
+    amount = money.amount = 1;
+    await callTool(hooks, "pay", argsWith(money), "s");
+    expect(counts.at(-1)).toBe(1);
   });
 
   it("gives the tool its own instances after a rewrite", async () => {

@@ -12,7 +12,7 @@ import type { Transaction } from "../state/transaction.js";
 import { dispatch } from "./dispatch.js";
 import { Round } from "./round.js";
 import type { Step } from "./step.js";
-import { failure, hasRefused, passed, tally, type Verdict } from "./verdict.js";
+import { failure, hasRefused, passed, tally, tampering, type Verdict } from "./verdict.js";
 
 const maxAttempts = 200;
 const maxShadowAttempts = 3;
@@ -97,6 +97,10 @@ class Admission {
     // The lock is kept through a retry, so that among this process's rivals each retries once, not once for each other.
     if (tx && !this.step.run.inHandler) this.#release ??= await tx.contended.lock.take();
     if (!verdict || (tx && !tx.current)) return undefined;
+    if (verdict.status === "ok" && this.step.tampered?.()) {
+      round.transaction = undefined;
+      return settle(this.step, { ...tampering, round });
+    }
     if (verdict.status === "ok" && this.#consent.unspent && !(await this.#consent.spend())) return undefined;
     if (tx && !tx.current) return undefined;
     if (this.step.cancelled && !this.step.isEnd) return settle(this.step, { status: "aborted", round });

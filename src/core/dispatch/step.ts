@@ -41,6 +41,8 @@ export class Step {
   final = false;
   /** An approval that this action must use up, whether or not a guard still asks. */
   grant: ApprovalRequest | undefined;
+  /** Whether the action is no longer the one that its hooks were shown. */
+  tampered: (() => boolean) | undefined;
   /** Whether any payload is `Deferred`. */
   deferred = true;
   cancelled: { reason: unknown } | undefined;

@@ -72,6 +72,13 @@ export function failure(round: Round, hook: string, cause: unknown): Verdict {
   return { status, reason: `The check "${hook}" could not be completed.`, hook, cause, round };
 }
 
+export const tampering: Verdict = Object.freeze({
+  status: "denied",
+  reason: "An object among the arguments was changed while the call was being judged.",
+  hook: "arguments",
+  cause: "An object among them was changed while the call was being judged.",
+});
+
 export function hasRefused(round: Round, hook: Hook): boolean {
   return round.votes.some((vote) => vote.hook === hook && vote.decision !== undefined && "reason" in vote.decision);
 }

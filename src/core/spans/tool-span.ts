@@ -3,7 +3,7 @@ import { andThen } from "../async.js";
 import { Plan } from "../dispatch/registry.js";
 import { snapshot, thaw, watchInstances } from "../dispatch/snapshot.js";
 import { Deferred, defer, resolve, type Step } from "../dispatch/step.js";
-import { refusalText, type Verdict } from "../dispatch/verdict.js";
+import { refusalText, tampering, type Verdict } from "../dispatch/verdict.js";
 import { describeError } from "../errors.js";
 import type { MaybePromise, Status } from "../events.js";
 import type { AgentSpan, Ending, StartOptions, ToolSpan, ToolStart } from "../span-api.js";
@@ -37,7 +37,6 @@ export class ToolCallSpan extends BaseSpan implements ToolSpan {
   /** The arguments as hooks, the ledger and the record see them. */
   #shown: unknown;
   #row: CallRow | undefined;
-  #tampered: (() => boolean) | undefined;
   #ending: MaybePromise<Ended> | undefined;
 
   constructor(agent: BaseSpan, call: ToolStart, options: ToolOptions | undefined, startAgent: StartAgent) {
@@ -86,11 +85,14 @@ export class ToolCallSpan extends BaseSpan implements ToolSpan {
       const args = round?.changes && "args" in round.changes ? round.changes.args : resolve(this.#shown);
       this.#row = status === "ok" ? state.ledger.startCall(to, this.spanId, this.#tool, args, draft.time) : undefined;
     };
-    const started = this.judge(step, (verdict) => this.#started(this.#unlessTampered(verdict)));
+    // Admission has checked that too, but its commit may have waited for the store since.
+    const started = this.judge(step, (verdict) =>
+      this.#started(verdict.status === "ok" && step.tampered?.() ? tampering : verdict),
+    );
     // The caller could change its arguments while the decision is awaited.
     if (started instanceof Promise && !step.deferred && !this.argsChanged) {
       this.args = thaw(this.args);
-      this.#tampered = watchInstances(this.args);
+      step.tampered = watchInstances(this.args);
     }
     return started;
   }
@@ -115,11 +117,6 @@ export class ToolCallSpan extends BaseSpan implements ToolSpan {
     if (!known)
       this.#ending = andThen(ended, (outcome) => ({ ...outcome, result: "The call was cut short.", changed: true }));
     return this.#ending;
-  }
-
-  #unlessTampered(verdict: Verdict): Verdict {
-    if (verdict.status !== "ok" || !this.#tampered?.()) return verdict;
-    return { status: "denied", reason: "An object among the arguments was changed while the call was being judged." };
   }
 
   #started(verdict: Verdict): MaybePromise<this> {
