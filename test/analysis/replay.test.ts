@@ -68,6 +68,18 @@ test("a stop rule judges what a loop returned, whether or not the loop asked the
   expect(result).toMatchObject({ counts: ["f block 2"], changed: 2, events: 13 });
 });
 
+test("a loop's answer is its last agent's, and is judged again after more work", async () => {
+  const w = await bench();
+  await w.live(async (run) => {
+    await run.stop({ output: "fine" });
+    await run.handoff({ to: "billing" });
+    await refund(run, {});
+    return "draft";
+  });
+  const rule = (agent: string) => `name: ${agent}, event: stop, agent: ${agent}, when: 'output == "draft"', block: No`;
+  expect((await w.replay([rule("agent"), rule("billing")])).counts).toEqual(["billing block 1"]);
+});
+
 test("history stays as it happened, and state carries over between a session's runs", async () => {
   const w = await bench();
   await w.live((run) => refund(run, { amount: 500 }));

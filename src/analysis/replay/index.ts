@@ -8,6 +8,7 @@ import { maskText } from "../../core/recording/mask.js";
 import { rehearse, type Trial } from "../../core/rehearsal.js";
 import type { Policy } from "../../policy/load.js";
 import { excerpt } from "../advise/calls.js";
+import { ImpliedStops } from "./implied-stops.js";
 import { Witness } from "./witness.js";
 
 /** Strictest first. */
@@ -61,7 +62,7 @@ export async function replay(
   const comparison = new Comparison([...witness.deciders.keys()], examples);
   const repriced = repricer(policy);
   const beganLate = new WeakMap<object, boolean>();
-  const accepted = new WeakSet<object>();
+  const stops = new ImpliedStops();
   for await (const page of pages) {
     for (const stored of page) {
       if (!Object.hasOwn(eventMap, stored.type)) continue;
@@ -70,10 +71,9 @@ export async function replay(
       const run = rehearsal.runOf(withSummedTags(record, policy));
       const { session } = run.ledger;
       if (!beganLate.has(session)) beganLate.set(session, stored.chain.n > 1);
-      if (record.type === "stop" && record.outcome === "ok") accepted.add(run);
       const counted = record.time >= since && record.time < until;
       if (counted) comparison.result.events++;
-      for (const event of accepted.has(run) ? [record] : withImpliedStop(record)) {
+      for (const event of stops.eventsOf(record, run)) {
         const undecidable = witness.begin(event, beganLate.get(session) === true);
         const trial = await rehearsal.replay(event, withOriginals(event));
         if (counted) comparison.add(event, trial, undecidable);
@@ -81,13 +81,6 @@ export async function replay(
     }
   }
   return comparison.result;
-}
-
-/** A loop of the user's own that never asks the stop gate records no `stop`, but a stop rule would judge what it returns. */
-function withImpliedStop(record: EventRecord): EventRecord[] {
-  if (record.type !== "run_end" || record.status !== "ok" || record.framework !== "hookplane") return [record];
-  const { status: _, ...fields } = record;
-  return [{ ...fields, type: "stop", continuations: 0, outcome: "ok", decisions: [] }, record];
 }
 
 /** A model that the policy gives a price costs that, as it would live. The others cost what is on record. */
