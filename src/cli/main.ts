@@ -19,5 +19,13 @@ function stalled(): void {
   process.exitCode = 2;
 }
 
+/** Not left to Node, which can be told to ignore a rejection. */
+function broken(error: unknown): void {
+  console.error(error);
+  process.exitCode = 2;
+}
+
 process.once("beforeExit", stalled);
-void main().finally(() => process.off("beforeExit", stalled));
+void main()
+  .catch(broken)
+  .finally(() => process.off("beforeExit", stalled));

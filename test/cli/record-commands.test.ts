@@ -1,4 +1,4 @@
-import { writeFileSync } from "node:fs";
+import { copyFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { ask, block, deny, openHooks } from "hookplane";
 import { expect, it } from "vitest";
@@ -180,6 +180,13 @@ it("reloads the policy for new runs only, keeps the last good one, and stores it
   const { records } = JSON.parse((await cli(["show", "--json", "--store", store])).stdout);
   expect(records[0].hooks).toEqual(["r"]);
   expect((await cli(["show", records[0].policy, "--store", store])).stdout).toBe(`${denying("b")}\n`);
+});
+
+it("a broken install exits with 2, which stops a coding agent's call, whatever Node does with rejections", async () => {
+  const alone = join(scratch(), "cli.cjs");
+  copyFileSync(cliPath, alone);
+  const { code } = await runProcess(process.execPath, ["--unhandled-rejections=warn", alone, "hook", "claude-code"]);
+  expect(code).toBe(2);
 });
 
 it("a command that waits for what can never come does not exit as if all were well", async () => {
