@@ -9,4 +9,4 @@ export { type RateLimitOptions, rateLimit } from "./rate-limit.js";
 export { type RedactOptions, redact } from "./redact.js";
 export { type ShellGuardOptions, shellGuard } from "./shell-guard.js";
 export { type TruncateOptions, truncate } from "./truncate.js";
-export { type Evidence, type Judge, type VerifierOptions, verifier } from "./verifier.js";
+export { type VerifierEvidence, type VerifierJudge, type VerifierOptions, verifier } from "./verifier.js";

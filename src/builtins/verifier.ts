@@ -19,14 +19,14 @@ import { runCommand } from "./shared/run-command.js";
 import { runValue } from "./shared/run-value.js";
 
 /** What the agent was asked, did and answered. It holds none of its messages or reasoning. */
-export interface Evidence {
+export interface VerifierEvidence {
   /** Masked. */
   readonly input: Json | undefined;
   readonly output: unknown;
   readonly calls: readonly PastCall[];
   readonly signal: AbortSignal;
 }
-export type Judge = (evidence: Evidence) => MaybePromise<boolean | { pass: boolean; reason?: string }>;
+export type VerifierJudge = (evidence: VerifierEvidence) => MaybePromise<boolean | { pass: boolean; reason?: string }>;
 
 const commandHelp = "must be a list of a program and its arguments, such as [npm, test]";
 
@@ -36,7 +36,7 @@ export const schema = v.strictObject({
   require: v.optional(matcher),
   command: v.optional(v.pipe(v.array(v.string("must be text"), commandHelp), v.nonEmpty(commandHelp), v.readonly())),
   cwd: v.optional(text),
-  judge: v.optional(callback<Judge>()),
+  judge: v.optional(callback<VerifierJudge>()),
   after: v.optional(matcher),
   message: v.optional(text),
 });
@@ -113,7 +113,7 @@ function keepInput(hooks: Hooks, options: Options): void {
   });
 }
 
-async function ruling(judge: Judge, hooks: Hooks, e: HookEvent<"stop">, ctx: Context, { name }: Options) {
+async function ruling(judge: VerifierJudge, hooks: Hooks, e: HookEvent<"stop">, ctx: Context, { name }: Options) {
   const ref = runValue<string>(ctx, name, e.runId).value;
   const input = ref === undefined ? undefined : await hooks.artifact(ref);
   const answer = await judge({ input, output: e.output, calls: structuredClone(ctx.run.calls()), signal: ctx.signal });

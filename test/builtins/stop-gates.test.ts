@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { Run } from "hookplane";
-import { type Evidence, outputSchema, verifier } from "hookplane/builtins";
+import { outputSchema, type VerifierEvidence, verifier } from "hookplane/builtins";
 import * as v from "valibot";
 import { describe, expect, test, vi } from "vitest";
 import { z } from "zod";
@@ -126,7 +126,7 @@ describe("verifier", () => {
   });
 
   test("the judge sees the task, the calls and the answer, and nothing else", async () => {
-    const judge = vi.fn((evidence: Evidence) => ({ pass: evidence.output === "42", reason: "Wrong sum." }));
+    const judge = vi.fn((evidence: VerifierEvidence) => ({ pass: evidence.output === "42", reason: "Wrong sum." }));
     await hooksWith(verifier({ judge })).run({ input: "add" }, async (run) => {
       await run.llm({ model: "m" }, () => ({ text: "private reasoning" }));
       await use(run, "add");
