@@ -82,6 +82,7 @@ export function toText(text: string): string {
 }
 
 export function fromText(text: string): string {
+  if (!text.includes("\\")) return text;
   try {
     return JSON.parse(`"${text}"`);
   } catch {
