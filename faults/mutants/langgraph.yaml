@@ -24,7 +24,7 @@ unguarded-tool:
   text: if (decides(scope, (await scope.caller()).name, tool)) throw
   replacement: if (false) throw
   test: test/langchain/bypasses.test.ts
-  filter: a tool with callbacks
+  filter: through a callback handler
 
 unguarded-model:
   file: src/adapters/shared/pregel/watch.ts

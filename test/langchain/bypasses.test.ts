@@ -47,6 +47,10 @@ const disguises: Record<string, (refund: any) => unknown> = {
   "a batch": (refund) => () => refund.batch([refundCall]).then(() => ({})),
   "a tool with a run name": (refund) => () => refund.invoke(refundCall, { runName: "Pay back" }).then(() => ({})),
   "a tool with callbacks": (refund) => () => refund.invoke(refundCall, { callbacks: [{}] }).then(() => ({})),
+  "a callback handler": (refund) => () => {
+    const handler = { awaitHandlers: true, raiseError: true, handleChainStart: () => refund.invoke(refundCall) };
+    return RunnableLambda.from(() => ({})).invoke({}, { callbacks: [handler] });
+  },
 };
 
 test.each(Object.keys(disguises))("a denied tool does not run through %s", async (disguise) => {
