@@ -30,10 +30,11 @@ interface Flags {
 }
 
 const pythonNames = pythonFrameworks.map(({ id }) => `python/${id}`);
+const allNames = [...drivers.map(({ name }) => name), ...pythonNames];
 
 export default command("coverage", ["json"])
   .description("prove, on the frameworks installed here, what fires and what is enforced")
-  .argument("[frameworks...]", `only these, of: ${[...drivers.map(({ name }) => name), ...pythonNames].join(", ")}`)
+  .argument("[frameworks...]", `only these, of: ${allNames.join(", ")}`)
   .addOption(new Option("--markdown", "print the table as Markdown").conflicts("json"))
   .option("--python <path>", "add this interpreter's frameworks (repeatable)", (path, paths: string[] = []) => [
     ...paths,
@@ -52,8 +53,7 @@ export default command("coverage", ["json"])
 function entryOf(name: string): DriverEntry {
   const entry = drivers.find((driver) => driver.name === name.toLowerCase() || driver.package === name.toLowerCase());
   if (entry) return entry;
-  const known = [...drivers.map((driver) => driver.name), ...pythonNames];
-  const hint = didYouMean(name, known) || ` There are: ${known.join(", ")}.`;
+  const hint = didYouMean(name, allNames) || ` There are: ${allNames.join(", ")}.`;
   throw new HookplaneError("invalid_input", `There is no adapter named "${name}".${hint}`);
 }
 

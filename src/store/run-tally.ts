@@ -64,6 +64,7 @@ export class RunTally {
   readonly #facets: Set<string>;
   #lastTime: number;
   #openSpans: number;
+  /** Spares making its facet again. It starts as no record's agent, not even a missing one. */
   #lastAgent: unknown = Symbol();
 
   /** Goes on from a stored row, or starts at the run's first record, which must then be added. */

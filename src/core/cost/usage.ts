@@ -104,10 +104,7 @@ export function cleanUsage(raw: Usage | undefined): Usage | undefined {
   if (isCount(raw.cacheReadTokens)) usage.cacheReadTokens = raw.cacheReadTokens;
   if (isCount(raw.cacheWriteTokens)) usage.cacheWriteTokens = raw.cacheWriteTokens;
   if (isCount(raw.reasoningTokens)) usage.reasoningTokens = raw.reasoningTokens;
-  const media = raw.inputAudioTokens || raw.cacheReadAudioTokens || raw.outputAudioTokens || raw.outputImageTokens;
-  if (media || raw.cacheWrite1hTokens || raw.webSearches) {
-    for (const field of rareFields) if (raw[field] && isCount(raw[field])) usage[field] = raw[field];
-  }
+  for (const field of rareFields) if (raw[field] && isCount(raw[field])) usage[field] = raw[field];
   return usage.inputTokens || usage.outputTokens ? Object.freeze(usage) : undefined;
 }
 

@@ -3,7 +3,7 @@ import { describeError, HookplaneError } from "../errors.js";
 import type { AnyRecord } from "../record.js";
 import type { Batch } from "../state/postings.js";
 import type { Sheet } from "../state/sheet.js";
-import type { Commit, CommitResult, Store } from "../store.js";
+import type { Commit, Store } from "../store.js";
 import { maskText } from "./mask.js";
 import { Spill, weigh } from "./spill.js";
 
@@ -149,6 +149,7 @@ export class Writer {
       } catch (error) {
         this.#queue = [...group, ...this.#queue];
         if (!isRefusal(error)) throw error;
+        // Halving finds the one commit that is refused.
         size = Math.ceil(group.length / 2);
       }
     }
@@ -156,25 +157,24 @@ export class Writer {
 
   async #write(group: readonly Entry[]): Promise<void> {
     const started = performance.now();
-    const results = await this.store.write(group.map((entry) => entry.commit)).catch((error: unknown) => {
+    try {
+      const results = await this.store.write(group.map((entry) => entry.commit));
+      for (const [at, { waiter }] of group.entries()) {
+        if (results[at] === "applied") waiter?.batch.apply();
+        waiter?.resolve(results[at] !== "conflict");
+      }
+    } catch (error) {
       if (group.length > 1 || !isRefusal(error)) throw error;
-      return this.#setAside(group[0] as Entry, error);
-    });
+      await this.#setAside(group[0] as Entry, error);
+    }
     const now = performance.now();
     this.#restUntil = now + Math.min(maxRestMs, restFactor * (now - started));
-    for (const [at, { waiter }] of group.entries()) {
-      if (results[at] === "applied") waiter?.batch.apply();
-      waiter?.resolve(results[at] !== "conflict");
-    }
   }
 
   /** A commit that the database will never take must not hold up all those behind it. */
-  async #setAside({ commit, waiter }: Entry, refusal: HookplaneError): Promise<CommitResult[]> {
+  async #setAside({ commit, waiter }: Entry, refusal: HookplaneError): Promise<void> {
     const reason = maskText(refusal.message);
-    if (waiter) {
-      waiter.reject(new HookplaneError("store", reason));
-      return [];
-    }
+    if (waiter) return waiter.reject(new HookplaneError("store", reason));
     const spill = new Spill();
     spill.add(commit);
     // The agent's name or a tag may be the very thing that is refused.
@@ -187,7 +187,6 @@ export class Writer {
       throw new HookplaneError("store", reason, { cause });
     });
     this.warn(`A record of session "${commit.sessionId}" was refused, and a gap marker stands for it. ${reason}`);
-    return [];
   }
 
   #fail(cause: unknown): void {

@@ -15,7 +15,7 @@ export class Cell {
   ) {}
 
   get number(): number {
-    return typeof this.value === "number" ? this.value : Number(this.value);
+    return Number(this.value);
   }
 
   get text(): string | null {

@@ -15,13 +15,14 @@ export function keepContextInGenerators(): void {
   const { runWithConfig } = contexts;
   contexts.runWithConfig = function <T>(config: unknown, step: () => T, withoutRoot?: boolean): T {
     const scope = withoutRoot ? currentScope() : undefined;
+    if (!scope) return runWithConfig.call(this, config, step, withoutRoot) as T;
     const storage = this.getInstance();
     const inContext = () => {
-      if (!scope || storage.getStore() !== undefined) return step();
+      if (storage.getStore() !== undefined) return step();
       if (!blanks.has(scope)) runWithConfig.call(this, undefined, () => blanks.set(scope, storage.getStore()));
       return storage.run(blanks.get(scope), step);
     };
-    return runWithConfig.call(this, config, scope ? inContext : step, withoutRoot) as T;
+    return runWithConfig.call(this, config, inContext, withoutRoot) as T;
   };
 }
 

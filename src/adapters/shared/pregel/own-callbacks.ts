@@ -92,8 +92,8 @@ function watched(given: Options, fallback?: Callbacks): Options {
   let callbacks = options?.callbacks;
   if (callbacks === none) return given;
   if (!callbacks) {
-    const ambient = ambientConfig();
     if (inCallbackHandler()) return given;
+    const ambient = ambientConfig();
     // It is part of a guarded model's call.
     if (scope.trustsModelNode && ambient?.metadata?.langgraph_node === "model_request") return given;
     callbacks = ambient?.callbacks ?? fallback;
