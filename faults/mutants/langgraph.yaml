@@ -30,7 +30,7 @@ unguarded-model:
   file: src/adapters/shared/pregel/watch.ts
   text: if (span.changes || span.answer || span.held) {
   replacement: if (false) {
-  test: test/langgraph/graphs.test.ts
+  test: test/langgraph/unwrapped.test.ts
   filter: llm_start|llm_end
 
 hold:
@@ -114,12 +114,12 @@ generator-body:
   file: src/adapters/shared/pregel/graph.ts
   text: keepContextInGenerators();
   replacement: ;
-  test: test/langgraph/graphs.test.ts
+  test: test/langgraph/unwrapped.test.ts
   filter: in a generator's body
 
 traceable:
   file: src/adapters/shared/pregel/own-callbacks.ts
   text: if (inCallbackHandler()) return given;
   replacement: if (!ambient) return given;
-  test: test/langgraph/graphs.test.ts
+  test: test/langgraph/unwrapped.test.ts
   filter: LangSmith's traceable

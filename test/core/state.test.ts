@@ -1,19 +1,8 @@
 import { inspect } from "node:util";
-import { createHooks, deny, type Hooks, rewrite } from "hookplane";
+import { createHooks, deny, rewrite } from "hookplane";
 import { enter } from "hookplane/adapter";
 import { describe, expect, it, vi } from "vitest";
-import { callTool, newStorePath, sleep, stored, watch, watched } from "../support/engine.js";
-
-/** What a guard would read in this session now. */
-async function peek(hooks: Hooks, read: (ctx: any) => unknown, options: object = { sessionId: "s" }) {
-  let value: any;
-  const child = hooks.fork();
-  child.guard("run_start", { name: "peek" }, async (_, ctx) => {
-    value = await read(ctx);
-  });
-  await child.run(options, () => {});
-  return value;
-}
+import { callTool, newStorePath, peek, sleep, stored, watched } from "../support/engine.js";
 
 it("prints a context's history as its figures, and nothing of the engine", async () => {
   const hooks = createHooks();
@@ -187,55 +176,6 @@ describe.each([
     await second.startAgent({ agent: "a" });
     await second.end();
     expect(seen).toEqual([first.sessionId, { tenant: "a" }, 1, 0, 1]);
-  });
-
-  it("lets nothing cross between 100 interleaved runs", async () => {
-    const hooks = await open();
-    const wrong: unknown[] = [];
-    hooks.guard<any>("tool_start", { name: "mine" }, async (e, ctx) => {
-      const totals = await ctx.totals({ tag: "tenant" });
-      const seen = [e.sessionId, e.tags.tenant, ctx.state.get("id") ?? e.args.id, ctx.session.count(), totals.count()];
-      if (String(seen) !== String([e.args.id, e.args.id, e.args.id, e.args.n, e.args.n])) wrong.push(seen);
-      ctx.state.set("id", e.args.id);
-    });
-    const one = (id: string) =>
-      hooks.session({ id, tags: { tenant: id } }, () =>
-        hooks.run({}, async (run) => {
-          for (const n of [0, 1, 2])
-            wrong.push(...((await run.tool({ tool: "t", args: { id, n } }, () => sleep(n))).reason ?? []));
-        }),
-      );
-    await Promise.all(Array.from({ length: 100 }, (_, id) => one(`id${id}`)));
-    expect(wrong).toEqual([]);
-  });
-
-  it("keeps the events and the cost of 100 interleaved runs apart", async () => {
-    const hooks = await open();
-    const { records, of } = watch(hooks);
-    const ids = Array.from({ length: 100 }, (_, at) => at + 1);
-    const one = (id: number) =>
-      hooks.session({ id: `s${id}`, tags: { tenant: `t${id}` } }, () =>
-        hooks.run({ agent: `a${id}` }, async (run) => {
-          for (const _ of [0, 1]) {
-            // At $2 a million, each call costs `id` cents.
-            const reply = { text: "ok", usage: { inputTokens: id * 5000, outputTokens: 0 } };
-            await run.llm({ model: "gpt-4.1" }, () => sleep(id % 7, reply));
-          }
-        }),
-      );
-    await Promise.all(ids.map(one));
-    const ends = await of("run_end");
-    const cents = ({ costUsd }: any) => Math.round(costUsd * 100);
-    for (const id of ids) {
-      const end = ends.find(({ sessionId }) => sessionId === `s${id}`);
-      const own = records.filter(({ runId }) => runId === end.runId);
-      expect(own.map((e) => `${e.sessionId} ${e.tags.tenant} ${e.agent}`)).toEqual(
-        Array(8).fill(`s${id} t${id} a${id}`),
-      );
-      const read = async (ctx: any) => [ctx.session, await ctx.totals({ tag: "tenant" })].map(cents);
-      const totals = await peek(hooks, read, { sessionId: `s${id}`, tags: { tenant: `t${id}` } });
-      expect([cents(end), ...totals]).toEqual([2 * id, 2 * id, 2 * id]);
-    }
   });
 });
 

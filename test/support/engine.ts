@@ -54,3 +54,14 @@ export async function collect<T>(items: AsyncIterable<T>) {
   for await (const item of items) all.push(item);
   return all;
 }
+
+/** What a guard would read in this session now. */
+export async function peek(hooks: Hooks, read: (ctx: any) => unknown, options: object = { sessionId: "s" }) {
+  let value: any;
+  const child = hooks.fork();
+  child.guard("run_start", { name: "peek" }, async (_, ctx) => {
+    value = await read(ctx);
+  });
+  await child.run(options, () => {});
+  return value;
+}
